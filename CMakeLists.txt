@@ -1,0 +1,33 @@
+cmake_minimum_required(VERSION 3.18)
+project(ridgepursuit VERSION 0.1.0 LANGUAGES CXX)
+
+set(RIDGEPURSUIT_ARCH baseline CACHE STRING "CPU level of the core: baseline, avx2 or avx512")
+option(RIDGEPURSUIT_OPENMP "Use OpenMP threads" ON)
+option(RIDGEPURSUIT_UNITY "Compile the core in a few large units, which is quicker from scratch" ON)
+option(RIDGEPURSUIT_PYTHON "Build the Python modules, one for each CPU level" OFF)
+option(RIDGEPURSUIT_DEVELOP "Build the benchmark harness and the C++ tests, with warnings as errors" OFF)
+
+if(NOT CMAKE_BUILD_TYPE AND CMAKE_SOURCE_DIR STREQUAL PROJECT_SOURCE_DIR)
+  set(CMAKE_BUILD_TYPE Release)
+endif()
+
+include(GNUInstallDirs)
+find_package(Eigen3 3.4 CONFIG REQUIRED PATH_SUFFIXES cmeel.prefix/share/eigen3/cmake)
+find_package(Threads REQUIRED)
+if(RIDGEPURSUIT_OPENMP)
+  find_package(OpenMP REQUIRED COMPONENTS CXX)
+endif()
+include(cmake/core.cmake)
+
+if(RIDGEPURSUIT_PYTHON)
+  include(cmake/python.cmake)
+else()
+  ridgepursuit_add_core(${RIDGEPURSUIT_ARCH})
+endif()
+add_library(ridgepursuit::core ALIAS ridgepursuit_${RIDGEPURSUIT_ARCH})
+include(cmake/install.cmake)
+
+if(RIDGEPURSUIT_DEVELOP)
+  add_subdirectory(bench/cpp)
+  add_subdirectory(tests/cpp)
+endif()

@@ -1,0 +1,126 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "ridgepursuit/execution.hpp"
+#include "ridgepursuit/views.hpp"
+
+namespace ridgepursuit {
+
+struct ModelData;
+
+/// How the sum of terms becomes a prediction.
+enum class Link : std::uint8_t { identity, log, logit, softmax };
+
+/// One term, in the units of x and of the link. It is a function of t = direction . (x - center).
+struct TermInfo {
+  /// One entry per input; a plane has a second direction after the first.
+  std::vector<double> direction;
+  /// Standard errors of the direction scaled to unit length; empty unless the fit was joint.
+  std::vector<double> direction_error;
+  /// The term's multiplier for each output.
+  std::vector<double> loadings;
+  /// The training range of each projection.
+  std::vector<double> low, high;
+  /// (c, b) of c psi(t - b) for sigmoids and ridgelets, with later relaxations folded into c.
+  std::vector<double> atom;
+  /// The mean that was taken out of the term, and its standard deviation on the training rows.
+  double mean = 0;
+  double spread = 0;
+  /// A local term's band is |t - band_center| < band_half_width; a global term's is infinite.
+  double band_center = 0;
+  double band_half_width = 0;
+};
+
+struct ModelInfo {
+  Link link = Link::identity;
+  /// Per input: the centre and scale, the training range, the bounds that inputs are clipped to,
+  /// and the share of importance.
+  std::vector<double> center, scale, seen_low, seen_high, clip_low, clip_high, importances;
+  /// Per output: the link value when every centred term is zero.
+  std::vector<double> baseline;
+  std::vector<TermInfo> terms;
+};
+
+/// A model's band neighbours. A row weighs w^(bands missed), and the correction to the link is
+/// sum weight (gain residual + pull (row's fit - query's fit)) / (sum weight + shrinkage).
+struct NeighborInfo {
+  /// One entry per input for each band in turn; projections on them have unit variance.
+  std::vector<double> directions;
+  std::vector<double> half_widths;
+  double w = 0;
+  double shrinkage = 0;
+  double gain = 0;
+  double pull = 0;
+  Index rows = 0;
+};
+
+/// A training row, by its index in the fitted data, and its share of a query's weight.
+struct Neighbor {
+  Index row = 0;
+  double share = 0;
+};
+
+/// A fitted model. It is immutable: copies share their contents, and any thread may use it.
+/// `x` has one row per case and `n_inputs()` finite columns; `out` has as many rows.
+class RIDGEPURSUIT_API Model {
+ public:
+  explicit Model(std::shared_ptr<const ModelData> data) : data_(std::move(data)) {}
+
+  Index n_inputs() const;
+  Index n_outputs() const;
+  Index n_terms() const;
+  ModelInfo info() const;
+
+  /// Means, quantiles or probabilities; `n_outputs()` columns. Only band neighbours allocate.
+  void predict(InputMatrix x, OutputMatrix out, const Execution& execution = {}) const;
+  /// The first output for one contiguous row.
+  double predict_row(const double* x) const;
+  /// The prediction before the inverse link.
+  void predict_link(InputMatrix x, OutputMatrix out, const Execution& execution = {}) const;
+  /// The standard deviation of a new response about the prediction.
+  void predict_std(InputMatrix x, OutputMatrix out, const Execution& execution = {}) const;
+  /// Each term's centred value, before its loadings; `n_terms()` columns.
+  void predict_terms(InputMatrix x, OutputMatrix out, const Execution& execution = {}) const;
+  /// The derivatives of the prediction: `n_inputs()` columns for each output in turn.
+  /// Like `predict_terms`, it leaves out the correction by band neighbours.
+  void gradient(InputMatrix x, OutputMatrix out, const Execution& execution = {}) const;
+  /// A term's centred value (column 0 of `out`) and standard error (column 1) at projections `t`.
+  void curve(Index term, InputMatrix t, OutputMatrix out) const;
+
+  /// Pure, relaxed and local fits: the model after that many steps. Others: the largest terms,
+  /// reweighted to come closest to the whole model.
+  Model truncated(Index n_terms) const;
+  /// The plain sum of ridge functions that equals a local model inside all of its bands.
+  Model local_expansion() const;
+
+  /// Empty unless the model has band neighbours.
+  std::optional<NeighborInfo> neighbor_info() const;
+  /// The training rows that weigh most in the correction at one row.
+  std::vector<Neighbor> heaviest_rows(InputMatrix x, Index most) const;
+  Model without_neighbors() const;
+
+  /// Text that travels with the model, which the core does not interpret.
+  const std::string& metadata() const;
+  Model with_metadata(std::string metadata) const;
+
+  /// Reading a damaged or newer model throws std::invalid_argument; file errors throw std::system_error.
+  std::string to_bytes() const;
+  static Model from_bytes(std::string_view bytes);
+  /// Replaces `path` atomically.
+  void save(const std::string& path) const;
+  static Model load(const std::string& path);
+
+  /// For the library's own use.
+  const ModelData& data() const { return *data_; }
+
+ private:
+  std::shared_ptr<const ModelData> data_;
+};
+
+}  // namespace ridgepursuit

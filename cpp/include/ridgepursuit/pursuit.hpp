@@ -1,0 +1,70 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <vector>
+
+#include "ridgepursuit/execution.hpp"
+#include "ridgepursuit/model.hpp"
+#include "ridgepursuit/options.hpp"
+
+namespace ridgepursuit {
+
+/// The state after one step. Losses are weighted means in the units of y.
+struct Step {
+  int bag = 0;
+  int n_terms = 0;
+  double train_loss = 0;
+  /// The estimate of the loss on new rows by which sizes are compared.
+  double score = 0;
+  /// Pure, relaxed and local steps: the criterion after over before, and the relaxation on each side.
+  double ratio = 1;
+  double alpha = 0;
+  double beta = 0;
+  Index band_rows = 0;
+};
+
+struct Summary {
+  std::vector<Step> history;
+  /// The loss on rows that the fit had not seen, beside a linear and a constant model's. NaN without such rows.
+  double held_out_loss = 0;
+  double linear_loss = 0;
+  double constant_loss = 0;
+  /// The model was still improving when it reached `max_terms`, or the iteration limit.
+  bool hit_max_terms = false;
+  bool hit_max_iterations = false;
+  /// Local fits: the band that was used, and the steps that found too few rows in it, with the fewest.
+  double epsilon = 0;
+  double w = 0;
+  int thin_bands = 0;
+  Index thinnest_band = 0;
+};
+
+/// A fit in progress. It copies the rows, so the views need only outlive the constructor.
+/// Bad input throws std::invalid_argument. After any other exception, discard the object.
+class RIDGEPURSUIT_API Pursuit {
+ public:
+  Pursuit(const Data& data, const Options& options, const Execution& execution = {});
+  Pursuit(Pursuit&&) noexcept;
+  Pursuit& operator=(Pursuit&&) noexcept;
+  Pursuit(const Pursuit&) = delete;
+  Pursuit& operator=(const Pursuit&) = delete;
+  ~Pursuit();
+
+  bool finished() const;
+  /// Adds, removes or refits a term.
+  Step step();
+  /// The best model so far. Band neighbours are tuned here, once the pursuit has finished.
+  Model best_model() const;
+  Summary summary() const;
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+/// Runs a pursuit to its end, passing each step to `progress`.
+RIDGEPURSUIT_API Model fit(const Data& data, const Options& options = {}, const Execution& execution = {},
+                           const std::function<void(const Step&)>& progress = {});
+
+}  // namespace ridgepursuit

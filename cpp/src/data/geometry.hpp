@@ -1,0 +1,28 @@
+#pragma once
+
+#include "data/linear_fit.hpp"
+
+namespace ridgepursuit {
+
+/// The second moments of the standardised inputs.
+struct Geometry {
+  Geometry() = default;
+  Geometry(const MatrixRef& z, const MatrixRef& y, const VectorRef& weights, const Runner& runner);
+
+  LinearFit linear;
+  /// The inputs that are not constant.
+  std::vector<Index> varying;
+  /// The covariance, inflated where there are too few rows to trust it.
+  Matrix regularised;
+  /// z W is nearly sphered: W W' is the inverse of `regularised`.
+  Matrix whitener;
+  /// Whether the signal avoids directions that single precision would lose.
+  bool well_conditioned = true;
+
+  const Matrix& covariance() const { return linear.covariance; }
+  /// The standard deviation of z . direction
+  double deviation(const VectorRef& direction) const;
+  Vector unit(const VectorRef& direction) const { return direction / std::max(deviation(direction), 1e-150); }
+};
+
+}  // namespace ridgepursuit

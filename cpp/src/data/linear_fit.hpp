@@ -1,0 +1,20 @@
+#pragma once
+
+#include "support/linalg.hpp"
+#include "support/parallel.hpp"
+
+namespace ridgepursuit {
+
+/// Ridge regression of each output, with one penalty chosen by the evidence.
+struct LinearFit {
+  LinearFit() = default;
+  LinearFit(const MatrixRef& z, const MatrixRef& y, const VectorRef& weights, const Runner& runner);
+
+  Vector z_mean, y_mean;
+  Matrix covariance;
+  /// coefficients = (covariance + penalty I)^-1 cov(z, y)
+  double penalty = 0;
+  Matrix coefficients;
+};
+
+}  // namespace ridgepursuit

@@ -1,0 +1,57 @@
+#pragma once
+
+#include "data/geometry.hpp"
+#include "data/scaling.hpp"
+
+namespace ridgepursuit {
+
+/// How far curves and inputs run on beyond their training range, as a share of it.
+constexpr double kMargin = 0.25;
+
+struct Sample;
+
+/// Consecutive rows of a sample. They are shuffled, so any run is a random subsample.
+struct Rows {
+  const Sample* sample = nullptr;
+  Index first = 0;
+  Index size = 0;
+
+  MatrixRef z() const;
+  MatrixRef y() const;
+  VectorRef weights() const;
+  /// Whether curves may level off at the fences of their projections.
+  bool are_fenced() const;
+  Rows slice(Index offset, Index rows) const { return {sample, first + offset, rows}; }
+  Rows head(Index rows) const { return slice(0, std::min(rows, size)); }
+  double mean(const VectorRef& values) const { return values.dot(weights()) / weights().sum(); }
+};
+
+/// The caller's rows, shuffled and standardised, followed by any validation rows. Weights average 1.
+struct Sample {
+  /// `given` replaces the scaling that would be learnt.
+  Sample(const Data& data, const Loss& loss, double margin, const Scaling* given, std::uint64_t seed,
+         const Runner& runner);
+
+  Rows training() const { return {this, 0, training_rows}; }
+  Rows validation() const { return {this, training_rows, z.rows() - training_rows}; }
+  /// Moves the first training rows to the end of the training rows.
+  void rotate(Index rows, const Runner& runner);
+
+  Index training_rows = 0;
+  Matrix z, y;
+  Vector weights;
+  /// The caller's index of each training row.
+  std::vector<Index> source_rows;
+  Scaling scaling;
+  Geometry geometry;
+};
+
+inline MatrixRef Rows::z() const { return sample->z.middleRows(first, size); }
+inline bool Rows::are_fenced() const { return !sample->scaling.has_real_tails; }
+inline MatrixRef Rows::y() const { return sample->y.middleRows(first, size); }
+inline VectorRef Rows::weights() const { return sample->weights.segment(first, size); }
+
+/// Throws unless the shapes agree, the values are usable and the size is within the limits.
+void check_data(const Data& data, const Loss& loss);
+
+}  // namespace ridgepursuit

@@ -1,0 +1,41 @@
+#pragma once
+
+#include "model/model_data.hpp"
+#include "model/neighbors.hpp"
+
+// The payload's layout, stated once for reading and writing; docs/file-format.md describes it.
+// `File` is a FileWriter with const data, or a FileReader with data to fill.
+namespace ridgepursuit {
+
+template <class File, class SideType>
+void transfer_side(File& file, SideType& side) {
+  file(side.keep, side.shape);
+}
+
+template <class File, class TermType>
+void transfer_term(File& file, TermType& term) {
+  file(term.directions, term.loadings);
+  transfer_side(file, term.inside);
+  file.optional(term.band, [&](auto& band) {
+    file(band.center, band.half_width);
+    transfer_side(file, band.outside);
+  });
+  file(term.mean, term.spread, term.low, term.high, term.draws);
+}
+
+template <class File, class DataType>
+void transfer_model(File& file, DataType& data) {
+  auto& scaling = data.scaling;
+  file(data.link, scaling.center, scaling.scale, scaling.clip_low, scaling.clip_high, scaling.seen_low,
+       scaling.seen_high, scaling.y_center, scaling.y_scale, data.intercept);
+  file.list(data.terms, [&](auto& term) { transfer_term(file, term); });
+  file(data.intercept_draws, data.term_covariance, data.importances);
+  file.list(data.noise, [&](auto& noise) { file(noise.at, noise.variance); });
+  file.optional(data.neighbors, [&](auto& neighbors) {
+    auto& blend = neighbors.blend;
+    file(neighbors.directions, neighbors.half_widths, neighbors.projections, neighbors.payload, blend.w, blend.shrinkage, blend.gain, blend.pull);
+  });
+  file(data.metadata);
+}
+
+}  // namespace ridgepursuit

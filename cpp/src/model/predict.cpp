@@ -1,0 +1,177 @@
+#include "losses/link.hpp"
+#include "model/model_data.hpp"
+#include "model/neighbors.hpp"
+#include "ridgepursuit/options.hpp"
+#include "support/require.hpp"
+
+namespace ridgepursuit {
+namespace {
+
+constexpr Index kLanes = ModelData::kLanes;
+
+/// Projects `Rows` rows from row `first` on one group of directions. t[lane * x.rows + row] receives them.
+template <int Rows>
+void project(const ModelData& data, Index group, InputMatrix x, Index first, double* t) {
+  using Lanes = Eigen::Matrix<double, kLanes, 1>;
+  std::array<Lanes, Rows> sums;
+  sums.fill(Lanes::Zero());
+  for (Index j = 0; j < x.cols; ++j) {
+    const Lanes direction = data.lanes.col(group * x.cols + j);
+    for (int r = 0; r < Rows; ++r) sums[r] += data.scaling.centered(x(first + r, j), j) * direction;
+  }
+  for (Index lane = 0; lane < kLanes; ++lane) {
+    for (int r = 0; r < Rows; ++r) t[lane * x.rows + first + r] = sums[r][lane];
+  }
+}
+
+/// Calls visit(index, term, values) for each term in turn, on one block of rows.
+template <bool NeedsSlope = false, class Visit>
+void for_each_term(const ModelData& data, InputMatrix x, const Visit& visit) {
+  std::array<double, kLanes * TermBlock::kRows> t;
+  TermBlock block;
+  for (Index index = 0, projection = 0; index < count(data.terms); projection += data.terms[index++].dims()) {
+    if (projection % kLanes == 0) {
+      Index row = 0;
+      for (; row + 4 <= x.rows; row += 4) project<4>(data, projection / kLanes, x, row, t.data());
+      for (; row < x.rows; ++row) project<1>(data, projection / kLanes, x, row, t.data());
+    }
+    block.evaluate(data.terms[index], &t[projection % kLanes * x.rows], x.rows, NeedsSlope);
+    visit(index, data.terms[index], block);
+  }
+}
+
+void fill(OutputMatrix out, double value) {
+  for (Index k = 0; k < out.cols; ++k) {
+    for (Index i = 0; i < out.rows; ++i) out(i, k) = value;
+  }
+}
+
+void link_block(const ModelData& data, InputMatrix x, OutputMatrix out, const Runner& runner) {
+  fill(out, 0);
+  for_each_term(data, x, [&](Index, const Term& term, const TermBlock& block) {
+    for (Index k = 0; k < out.cols; ++k) {
+      const double loading = term.loadings[k];
+      for (Index i = 0; i < x.rows; ++i) out(i, k) = block.keep[i] * out(i, k) + loading * block.value[i];
+    }
+  });
+  if (data.neighbors) data.neighbors->correct(data.scaling.standardised(x), out.column(0), runner);
+  for (Index k = 0; k < out.cols; ++k) {
+    for (Index i = 0; i < x.rows; ++i) {
+      out(i, k) = data.scaling.y_center[k] + data.scaling.y_scale[k] * (data.intercept[k] + out(i, k));
+    }
+  }
+}
+
+void predict_block(const ModelData& data, InputMatrix x, OutputMatrix out, const Runner& runner) {
+  link_block(data, x, out, runner);
+  invert_link(data.link, out);
+}
+
+void terms_block(const ModelData& data, InputMatrix x, OutputMatrix out, const Runner& /*runner*/) {
+  for_each_term(data, x, [&](Index index, const Term&, const TermBlock& block) {
+    for (Index i = 0; i < x.rows; ++i) {
+      for (Index earlier = 0; block.keep[i] != 1 && earlier < index; ++earlier) out(i, earlier) *= block.keep[i];
+      out(i, index) = block.value[i];
+    }
+  });
+  for (Index index = 0; index < out.cols; ++index) {
+    for (Index i = 0; i < x.rows; ++i) out(i, index) -= data.terms[index].mean;
+  }
+}
+
+/// Turns derivatives of the link, inputs by outputs, into derivatives of the prediction.
+void chain_link(Link link, const Vector& prediction, Eigen::Ref<Matrix> gradient) {
+  if (link == Link::softmax) gradient.colwise() -= Vector(product(gradient, prediction));
+  for (Index k = 0; k < gradient.cols(); ++k) {
+    gradient.col(k) *= prediction[k] * (link == Link::logit ? 1 - prediction[k] : 1);
+  }
+}
+
+void gradient_block(const ModelData& data, InputMatrix x, OutputMatrix out, const Runner& runner) {
+  const Index d = x.cols;
+  const Index q = data.outputs();
+  const Scaling& scaling = data.scaling;
+  Matrix sums = Matrix::Zero(d, q * x.rows);
+  for_each_term<true>(data, x, [&](Index, const Term& term, const TermBlock& block) {
+    for (Index i = 0; i < x.rows; ++i) {
+      if (block.keep[i] != 1) sums.middleCols(q * i, q) *= block.keep[i];
+      for (Index axis = 0; axis < term.dims(); ++axis) {
+        for (Index k = 0; k < q; ++k) {
+          sums.col(q * i + k) += block.slope[axis * x.rows + i] * term.loadings[k] * term.directions.col(axis);
+        }
+      }
+    }
+  });
+  Matrix predictions(q, data.link == Link::identity ? 0 : x.rows);
+  if (predictions.size() > 0) predict_block(data, x, OutputMatrix::row_major(predictions.data(), x.rows, q), runner);
+  for (Index i = 0; i < x.rows; ++i) {
+    if (predictions.size() > 0) chain_link(data.link, predictions.col(i), sums.middleCols(q * i, q));
+    for (Index k = 0; k < q; ++k) {
+      for (Index j = 0; j < d; ++j) {
+        const bool clipped = x(i, j) < scaling.clip_low[j] || x(i, j) > scaling.clip_high[j];
+        out(i, k * d + j) = clipped ? 0 : sums(j, q * i + k) * scaling.y_scale[k] / scaling.scale[j];
+      }
+    }
+  }
+}
+
+using BlockFunction = void (*)(const ModelData&, InputMatrix, OutputMatrix, const Runner&);
+
+void over_rows(const ModelData& data, BlockFunction function, InputMatrix x, OutputMatrix out, Index columns,
+               const Execution& execution) {
+  require(x.cols == data.inputs(), "X does not have the model's number of columns");
+  require(out.rows == x.rows && out.cols == columns, "the output has the wrong shape");
+  const double work = real(x.cols + 5 * count(data.terms)) + (data.neighbors ? real(data.neighbors->rows()) : 0);
+  const Runner runner(execution);
+  runner.for_blocks(x.rows, TermBlock::kRows, work, [&](Index first, Index size) {
+    require_finite(x.slice(first, size), "X");
+    function(data, x.slice(first, size), out.slice(first, size), runner);
+  });
+}
+
+}  // namespace
+
+void Model::predict(InputMatrix x, OutputMatrix out, const Execution& execution) const {
+  over_rows(*data_, predict_block, x, out, n_outputs(), execution);
+}
+
+double Model::predict_row(const double* x) const {
+  std::array<double, kMaxOutputs> out;
+  const auto row = InputMatrix::row_major(x, 1, n_inputs());
+  require_finite(row, "X");
+  const Execution execution;
+  predict_block(*data_, row, OutputMatrix::row_major(out.data(), 1, n_outputs()), Runner(execution));
+  return out[0];
+}
+
+void Model::predict_link(InputMatrix x, OutputMatrix out, const Execution& execution) const {
+  over_rows(*data_, link_block, x, out, n_outputs(), execution);
+}
+
+void Model::predict_terms(InputMatrix x, OutputMatrix out, const Execution& execution) const {
+  over_rows(*data_, terms_block, x, out, n_terms(), execution);
+}
+
+void Model::gradient(InputMatrix x, OutputMatrix out, const Execution& execution) const {
+  over_rows(*data_, gradient_block, x, out, n_outputs() * n_inputs(), execution);
+}
+
+void Model::predict_std(InputMatrix x, OutputMatrix out, const Execution& execution) const {
+  const ModelData& data = *data_;
+  require(data.link == Link::identity || data.link == Link::log, "a classifier has no standard deviation");
+  predict_link(x, out, execution);
+  const Runner runner(execution);
+  runner.for_blocks(x.rows, 2048, 2000, [&](Index first, Index size) {
+    const Matrix variance = link_variance(data, data.scaling.standardised(x.slice(first, size)), runner);
+    for (Index k = 0; k < out.cols; ++k) {
+      for (Index i = 0; i < size; ++i) {
+        const double link = out(first + i, k);
+        const double eta = (link - data.scaling.y_center[k]) / data.scaling.y_scale[k];
+        const double unit = data.link == Link::log ? std::exp(std::min(link, 700.0)) : data.scaling.y_scale[k];
+        out(first + i, k) = unit * std::sqrt(data.noise[k](eta) + variance(i, k));
+      }
+    }
+  });
+}
+
+}  // namespace ridgepursuit

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "search/search.hpp"
+#include "solvers/expansion.hpp"
+
+namespace ridgepursuit {
+
+/// Ridges that might improve the expansion on these rows, each with its curve and prior started.
+std::vector<Ridge> propose_ridges(const Expansion& expansion, Rows rows, const Dictionary& dictionary, Index dims,
+                                  double tolerance, Random& random, const Runner& runner);
+
+}  // namespace ridgepursuit

@@ -1,0 +1,50 @@
+#pragma once
+
+#include "search/search.hpp"
+
+namespace ridgepursuit {
+
+/// An atom psi(direction . z - shift) as a problem for `minimise`, with its coefficients projected out.
+class AtomProblem {
+ public:
+  AtomProblem(const Target& target, const Term& start, std::vector<Index> support, const SearchSettings& settings,
+              const Dictionary& dictionary, const Runner& runner);
+
+  double objective() const { return state_.criterion; }
+  void linearise();
+  double attempt(double damping);
+  void accept() { std::swap(state_, trial_); }
+
+  Proposal proposal() const;
+
+ private:
+  struct State {
+    Vector direction;
+    double shift = 0;
+    Vector t, psi, slope;
+    std::optional<Band> band;
+    /// The new residual on a side is r + relaxation f - amplitude psi - intercept.
+    std::array<double, 2> relaxation{};
+    std::array<double, 2> amplitude{};
+    double intercept = 0;
+    double criterion = kInfinity;
+  };
+
+  void evaluate(State& state) const;
+  /// The rows of [J, linear columns, residual] for a block, times the roots of their weights.
+  Matrix block_rows(Index first, Index size) const;
+
+  const Target* target_;
+  std::vector<Index> support_;
+  const SearchSettings* settings_;
+  const Dictionary* dictionary_;
+  const Runner* runner_;
+  State state_, trial_;
+  Matrix normal_;
+  Vector held_;
+};
+
+/// An atom must rest on this many rows, counted as (sum psi^2)^2 / sum psi^4.
+inline double least_atom_rows(Index rows) { return std::clamp(real(rows) / 8, 1.0, 8.0); }
+
+}  // namespace ridgepursuit

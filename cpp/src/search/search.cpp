@@ -1,0 +1,80 @@
+#include "search/search.hpp"
+
+#include "search/starts.hpp"
+#include "support/knob.hpp"
+
+namespace ridgepursuit {
+namespace {
+
+void sort_by_criterion(std::vector<Proposal>& proposals) {
+  std::vector<Proposal> sorted;
+  sorted.reserve(proposals.size());
+  for (const Index i : ascending(Vector::NullaryExpr(count(proposals), [&](Index k) { return proposals[k].criterion; }))) {
+    sorted.push_back(std::move(proposals[i]));
+  }
+  proposals = std::move(sorted);
+}
+
+/// The best proposals, passing over those whose direction nearly repeats a better one's.
+std::vector<Proposal> distinct_best(std::vector<Proposal> proposals, Index wanted, const Geometry& geometry) {
+  sort_by_criterion(proposals);
+  std::vector<Proposal> kept;
+  std::vector<Vector> normals;
+  for (Proposal& proposal : proposals) {
+    const Vector unit = geometry.unit(proposal.term.directions);
+    if (std::any_of(normals.begin(), normals.end(), [&](const Vector& normal) { return std::abs(normal.dot(unit)) > 0.98; })) {
+      continue;
+    }
+    normals.emplace_back(product(geometry.covariance(), unit));
+    kept.push_back(std::move(proposal));
+    if (count(kept) == wanted) break;
+  }
+  return kept;
+}
+
+}  // namespace
+
+Index search_rows(Index inputs) { return std::max<Index>(KNOB("SROWS", 2000), 40 * inputs); }
+
+Target working_target(const Loss& loss, Rows rows, const Matrix& eta, const Vector& loadings) {
+  const Matrix curvature = loss.curvature(rows.y(), eta);
+  Array along = product(curvature, loadings.cwiseAbs2());
+  if (loss.link() == Link::softmax) along -= product(curvature, loadings).array().square();
+  // The floor bounds the working residuals of rows that the fit is sure about.
+  along = along.max(0.05 * along.mean() + 1e-100);
+  return {rows, product(loss.score(rows.y(), eta), loadings).array() / along, rows.weights().array() * along};
+}
+
+std::vector<Proposal> Search::find(const Target& target, double tolerance, Random& random, const Runner& runner, Proposal* best_axis) const {
+  // The default tolerance descends from four starts; each tenfold cut adds two.
+  const double digits = -std::log10(std::clamp(tolerance, 1e-12, 1.0));
+  const Index descents = std::max<Index>(1, 2 * static_cast<Index>(std::max(digits - 1, 0.0)) + (digits >= 1 ? KNOB("DESC", 2) : 0));
+  const Matrix starts = find_starts(target, *dictionary_, descents, random, runner);
+  std::vector<Proposal> proposals(starts.cols());
+  const double pass = real(target.rows.size) * (20 + 0.2 * real(starts.rows()));
+  runner.for_each(starts.cols(), pass * real(starts.cols()),
+                  [&](Index k) { proposals[k] = screen(target, starts.col(k), runner); });
+  for (const Proposal& proposal : proposals) {
+    const bool is_axis = (proposal.term.directions.array() != 0).count() == 1;
+    if (best_axis != nullptr && is_axis && proposal.criterion < best_axis->criterion) *best_axis = proposal;
+  }
+  proposals = distinct_best(std::move(proposals), descents, dictionary_->geometry());
+  runner.for_each(count(proposals), 20 * pass, [&](Index k) {
+    // A sparse direction chooses its inputs from the best dense one nearby.
+    if (dictionary_->is_sparse() && dictionary_->max_inputs() > 1) {
+      proposals[k] = descend(target, proposals[k], dictionary_->geometry().varying, tolerance, runner);
+    }
+    proposals[k] = refine(target, std::move(proposals[k]), tolerance, runner);
+  });
+  return distinct_best(std::move(proposals), descents, dictionary_->geometry());
+}
+
+Proposal Search::refine(const Target& target, Proposal start, double tolerance, const Runner& runner) const {
+  const std::vector<Index> support = dictionary_->support(start.term.directions);
+  Matrix direction = Matrix::Zero(start.term.directions.rows(), 1);
+  direction(support, 0) = start.term.directions(support, 0);
+  start.term.directions = direction * dictionary_->rescaling(direction);
+  return descend(target, start, support, tolerance, runner);
+}
+
+}  // namespace ridgepursuit

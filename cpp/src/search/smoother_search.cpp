@@ -1,0 +1,205 @@
+#include "ridges/spline_fit.hpp"
+#include "search/search.hpp"
+#include "smoothing/smoother.hpp"
+#include "solvers/levenberg_marquardt.hpp"
+#include "support/knob.hpp"
+
+namespace ridgepursuit {
+namespace {
+
+/// Keeps the search from prising apart tied projections.
+constexpr double kExtraVariance = 1e-6;
+
+Index fit_window(double span, Index rows) { return std::max(window_size(span, rows), std::min<Index>(rows, 5)); }
+
+/// The smooths S r and S f along one direction, and the best step that they allow.
+struct Smooths {
+  Vector t;
+  /// Columns are r, and f if the step is relaxed.
+  Matrix value, slope;
+  std::optional<Band> band;
+  /// (alpha, beta)
+  std::array<double, 2> relaxation{};
+  double criterion = kInfinity;
+
+  int side(Index i) const { return band && !band->contains(t[i]) ? 1 : 0; }
+  /// h = S r + alpha S f, from `value` or `slope`.
+  double combined(const Matrix& smooths, Index i, int on_side) const {
+    return smooths(i, 0) + relaxation[on_side] * smooths(i, smooths.cols() - 1);
+  }
+};
+
+template <int Responses>
+Smooths smooth_along(const Target& target, const Vector& direction, double span, const SearchSettings& settings,
+                     const Geometry& geometry, const Runner& runner) {
+  const Index n = target.rows.size;
+  Smooths result{product(target.rows.z(), direction), Matrix(n, Responses), Matrix(n, Responses), {}};
+  if (settings.band) result.band = settings.band->along(direction, geometry);
+  std::array<InputVector, Responses> responses{view(target.residual)};
+  if constexpr (Responses == 2) responses[1] = view(target.fitted);
+  const Smoother<Responses> smoother(view(result.t), responses, view(target.weights), kExtraVariance, runner);
+  Vector leverage(n);
+  smoother.evaluate(fit_window(span, n), [&](Index i, const LocalLine<Responses>& line) {
+    const Index row = smoother.row(i);
+    for (int r = 0; r < Responses; ++r) {
+      result.value(row, r) = line.value[r];
+      result.slope(row, r) = line.slope[r];
+    }
+    leverage[row] = smoother.weight(i) * line.influence;
+  });
+
+  // The error is e + alpha g, with e = (I - S) r and g = (I - S) f: one clipped least-squares line a side.
+  BandErrors errors;
+  std::array<double, 2> eg{};
+  std::array<double, 2> gg{};
+  for (Index i = 0; i < n; ++i) {
+    const int side = result.side(i);
+    const double weight = target.weights[i] * (settings.span ? 1 : square(leave_one_out_factor(leverage[i])));
+    const double e = target.residual[i] - result.value(i, 0);
+    errors.band_rows += 1 - side;
+    errors.before[side] += target.weights[i] * square(target.residual[i]);
+    errors.after[side] += weight * e * e;
+    if constexpr (Responses == 2) {
+      const double g = target.fitted[i] - result.value(i, 1);
+      eg[side] += weight * e * g;
+      gg[side] += weight * g * g;
+    }
+  }
+  for (const int side : {0, 1}) {
+    if (gg[side] <= 1e-12 * errors.before[side]) continue;
+    const double alpha = result.relaxation[side] = std::clamp(-eg[side] / gg[side], 0.0, 1.0);
+    errors.after[side] += alpha * (2 * eg[side] + alpha * gg[side]);
+  }
+  result.criterion = errors.criterion(settings.band, n);
+  return result;
+}
+
+/// A direction, as a problem for `minimise`. J'J is taken to be the mean squared slope times the inputs'
+/// covariance, which holds for elliptical inputs and costs no pass over the rows.
+class DirectionProblem {
+ public:
+  DirectionProblem(const Target& target, Vector direction, double span, const SearchSettings& settings,
+                   const Geometry& geometry, const Runner& runner)
+      : target_(&target), settings_(&settings), geometry_(&geometry), runner_(&runner), span_(span),
+        direction_(std::move(direction)), smooths_(evaluate(direction_)) {}
+
+  void restrict_to(const std::vector<Index>& support) {
+    support_ = support;
+    if (support.size() < geometry_->varying.size()) support_factor_ = Cholesky(geometry_->regularised(support, support));
+  }
+
+  double objective() const { return smooths_.criterion; }
+
+  void linearise() {
+    Vector pull(target_->rows.size);
+    double curvature = 1e-300;
+    for (Index i = 0; i < pull.size(); ++i) {
+      const int side = smooths_.side(i);
+      const double weight = target_->weights[i] * (side == 1 ? settings_->band->w : 1);
+      const double slope = smooths_.combined(smooths_.slope, i, side);
+      const double relaxed = target_->is_relaxed() ? smooths_.relaxation[side] * target_->fitted[i] : 0;
+      pull[i] = weight * slope * (target_->residual[i] + relaxed - smooths_.combined(smooths_.value, i, side));
+      curvature += weight * slope * slope;
+    }
+    const Vector descent = cross(target_->rows.z(), pull) / curvature;
+    if (support_factor_.ok()) {
+      step_.setZero(descent.size());
+      step_(support_) = support_factor_.solve(descent(support_));
+    } else {
+      step_ = product(geometry_->whitener, cross(geometry_->whitener, descent));
+    }
+    step_ -= direction_ * direction_.dot(product(geometry_->covariance(), step_).col(0));
+    step_ /= std::max(1.0, geometry_->deviation(step_));
+  }
+
+  double attempt(double damping) {
+    if (!step_.allFinite()) return kInfinity;
+    trial_direction_ = geometry_->unit(direction_ + step_ * (KNOB("OVER", 1.5) / (1 + damping)));
+    trial_ = evaluate(trial_direction_);
+    return trial_.criterion;
+  }
+
+  void accept() {
+    direction_ = trial_direction_;
+    std::swap(smooths_, trial_);
+  }
+
+  const Smooths& smooths() const { return smooths_; }
+  Proposal proposal() const {
+    Proposal result{{}, smooths_.criterion};
+    result.term.directions = direction_;
+    return result;
+  }
+
+ private:
+  Smooths evaluate(const Vector& direction) const {
+    return (target_->is_relaxed() ? smooth_along<2> : smooth_along<1>)(*target_, direction, span_, *settings_, *geometry_, *runner_);
+  }
+
+  const Target* target_;
+  const SearchSettings* settings_;
+  const Geometry* geometry_;
+  const Runner* runner_;
+  double span_;
+  std::vector<Index> support_;
+  Cholesky support_factor_;
+  Vector direction_, step_, trial_direction_;
+  Smooths smooths_, trial_;
+};
+
+class SmootherSearch : public Search {
+ public:
+  using Search::Search;
+
+  Term freeze(const Target& target, const Proposal& proposal, const Runner& runner) const override {
+    double span = settings().span.value_or(1);
+    if (!settings().span) {
+      const Vector t = product(target.rows.z(), proposal.term.directions);
+      span = Smoother<1>(view(t), {view(target.residual)}, view(target.weights), kExtraVariance, runner).best_span();
+    }
+    const DirectionProblem problem(target, proposal.term.directions, span, settings(), dictionary().geometry(), runner);
+    const Smooths& smooths = problem.smooths();
+    const double windows = real(target.rows.size) / real(fit_window(span, target.rows.size));
+    const Shape blank = blank_spline(smooths.t, std::clamp<Index>(std::lround(2 * windows), 16, 200), target.rows.are_fenced(), runner);
+    const auto frozen = [&](int side) {
+      const Vector h = Vector::NullaryExpr(smooths.t.size(), [&](Index i) { return smooths.combined(smooths.value, i, side); });
+      return Side{closest_spline(blank, smooths.t, h), 1 - smooths.relaxation[side]};
+    };
+    Term term = problem.proposal().term;
+    term.inside = frozen(0);
+    term.band = smooths.band;
+    if (term.band) term.band->outside = smooths.relaxation[0] == smooths.relaxation[1] ? term.inside : frozen(1);
+    return term;
+  }
+
+ protected:
+  Proposal screen(const Target& target, const Vector& direction, const Runner& runner) const override {
+    return DirectionProblem(target, direction, search_span(target), settings(), dictionary().geometry(), runner).proposal();
+  }
+
+  Proposal descend(const Target& target, const Proposal& start, const std::vector<Index>& support, double tolerance,
+                   const Runner& runner) const override {
+    DirectionProblem problem(target, start.term.directions, search_span(target), settings(), dictionary().geometry(), runner);
+    problem.restrict_to(support);
+    Damping damping(0.5);
+    // A joint update will finish the job.
+    if (support.size() > 1) minimise(problem, {settings().with_intercept ? static_cast<int>(KNOB("DITER", 6)) : 30, tolerance, 2}, damping);
+    return problem.proposal();
+  }
+
+ private:
+  /// A wide window shows a ridge from further off its direction; more rows can afford a narrower one.
+  double search_span(const Target& target) const {
+    const double rows = real(target.rows.size);
+    const double wide = KNOB("SPAN", 0.15) * std::min(1.0, std::pow(2000 / rows, 0.25));
+    return settings().span.value_or(std::clamp(12 / rows, wide, 1.0));
+  }
+};
+
+}  // namespace
+
+std::unique_ptr<Search> make_smoother_search(const Dictionary& dictionary, SearchSettings settings) {
+  return std::make_unique<SmootherSearch>(dictionary, std::move(settings));
+}
+
+}  // namespace ridgepursuit

@@ -1,0 +1,52 @@
+#include "solvers/expansion.hpp"
+
+#include <utility>
+
+namespace ridgepursuit {
+
+Matrix Ridge::coefficient_precision() const {
+  Matrix precision = strengths[0] * penalties->front();
+  for (Index k = 1; k < strengths.size(); ++k) precision += strengths[k] * (*penalties)[k];
+  return precision;
+}
+
+std::vector<Term> Expansion::terms() const {
+  std::vector<Term> all;
+  all.reserve(ridges.size());
+  for (const Ridge& ridge : ridges) all.push_back(ridge.term);
+  return all;
+}
+
+double Expansion::freedom() const {
+  double total = real(intercept.size());
+  for (const Ridge& ridge : ridges) total += ridge.direction_freedom + ridge.curve_freedom;
+  return total;
+}
+
+double Expansion::penalty() const {
+  double total = 0;
+  for (const Ridge& ridge : ridges) {
+    const Vector& c = ridge.shape().coefficients();
+    total += std::max(c.dot(product(ridge.coefficient_precision(), c).col(0)), 0.0);
+    total += ridge.precisions.dot(ridge.term.directions(ridge.support, Eigen::all).rowwise().squaredNorm());
+  }
+  return dispersion * total;
+}
+
+Layout::Layout(const Expansion& expansion)
+    : ridges(expansion.ridges.size()), loadings(expansion.intercept.size() > 1 ? expansion.intercept.size() : 0) {
+  const auto take = [&](Index entries) { return std::exchange(size, size + entries); };
+  for (Index m = 0; m < count(ridges); ++m) {
+    ridges[m].directions = take(count(expansion.ridges[m].support) * expansion.ridges[m].term.dims());
+    ridges[m].loadings = take(loadings);
+    if (expansion.ridges[m].shape().is_atom()) ridges[m].coefficients = take(2);
+  }
+  intercept = take(expansion.intercept.size());
+  dense = size;
+  for (Index m = 0; m < count(ridges); ++m) {
+    const Shape& shape = expansion.ridges[m].shape();
+    if (!shape.is_atom()) ridges[m].coefficients = take(shape.coefficients().size());
+  }
+}
+
+}  // namespace ridgepursuit

@@ -1,0 +1,100 @@
+#include "solvers/joint_update.hpp"
+
+#include "solvers/joint_problem.hpp"
+#include "solvers/knots.hpp"
+#include "solvers/levenberg_marquardt.hpp"
+#include "support/knob.hpp"
+
+namespace ridgepursuit {
+namespace {
+
+/// Beyond this many parameters a dense Hessian is too slow, and terms are optimised in groups.
+constexpr Index kDenseParameters = 1200;
+
+/// The first ridge of each group, newest group first, after the ridge count.
+std::vector<Index> group_bounds(const Expansion& expansion) {
+  std::vector<Index> bounds{count(expansion.ridges)};
+  for (Index m = bounds[0] - 1, size = 0; m >= 0; --m) {
+    if (size > 0 && size + expansion.ridges[m].parameters() > kDenseParameters) {
+      bounds.push_back(m + 1);
+      size = 0;
+    }
+    size += expansion.ridges[m].parameters();
+  }
+  bounds.push_back(0);
+  return bounds;
+}
+
+/// Ridges [begin, end) as a problem, with the others fixed.
+JointProblem group_problem(const Expansion& expansion, Index begin, Index end, Rows rows, const Dictionary& dictionary,
+                           const Runner& runner) {
+  Expansion group{expansion.loss, expansion.intercept, {}, expansion.dispersion, {}, expansion.gram_oversampling};
+  std::vector<Term> fixed;
+  for (Index m = 0; m < count(expansion.ridges); ++m) {
+    if (m >= begin && m < end) {
+      group.ridges.push_back(expansion.ridges[m]);
+    } else {
+      fixed.push_back(expansion.ridges[m].term);
+    }
+  }
+  Matrix offset = fixed.empty() ? Matrix() : sum_terms(fixed, rows.z(), rows.y().cols(), runner);
+  return {std::move(group), rows, std::move(offset), dictionary, runner};
+}
+
+void merge_group(Expansion& expansion, const Expansion& group, Index begin) {
+  std::copy(group.ridges.begin(), group.ridges.end(), expansion.ridges.begin() + begin);
+  expansion.intercept = group.intercept;
+  expansion.dispersion = group.dispersion;
+  expansion.gram_oversampling = group.gram_oversampling;
+}
+
+/// Lets the loss and the knots follow the fit. Returns whether anything changed.
+bool adapt(Expansion& expansion, Rows rows, bool with_knots, double growth, const Runner& runner) {
+  const Rows some = rows.head(8192);
+  if (expansion.loss.adapts()) expansion.loss.adapt(some.y(), link_values(expansion, some, runner));
+  std::atomic<bool> changed{expansion.loss.adapts()};
+  const Index ridges = with_knots ? count(expansion.ridges) : 0;
+  runner.for_each(ridges, 10 * real(some.size * ridges), [&](Index m) {
+    if (adapt_knots(expansion.ridges[m], rows, growth, runner)) changed = true;
+  });
+  return changed;
+}
+
+}  // namespace
+
+Outcome update_jointly(Expansion& expansion, Rows rows, const Effort& effort, const Dictionary& dictionary,
+                       const Runner& runner, Random* random) {
+  Damping damping(KNOB("DAMP0", 1e-2));
+  std::optional<JointProblem> problem;
+  Outcome outcome;
+  const bool is_settled = effort.growth > 0;
+  for (int round = 0, converged = 0; converged == 0 && round < effort.rounds; ++round) {
+    const bool changed = adapt(expansion, rows, round % 2 == (is_settled ? 0 : 1), round == 0 ? effort.growth : 1, runner);
+    const std::vector<Index> bounds = group_bounds(expansion);
+    const double dispersion = expansion.dispersion;
+    outcome.last_gain = 0;
+    for (Index g = 1; g < count(bounds); ++g) {
+      if (!problem || changed || bounds.size() > 2) {
+        problem.emplace(group_problem(expansion, bounds[g], bounds[g - 1], rows, dictionary, runner));
+      }
+      const double before = problem->objective();
+      minimise(*problem, {static_cast<int>(KNOB("INNER", 2)), effort.tolerance, 6}, damping);
+      outcome.last_gain += before > 0 ? 1 - problem->objective() / before : 0;
+      converged = static_cast<int>((round > 0 || is_settled) && outcome.last_gain < effort.tolerance);
+      if (random != nullptr && (converged != 0 || round + 1 == effort.rounds)) problem->draw_posterior(*random);
+      problem->update_evidence(expansion.freedom() - problem->expansion().freedom());
+      merge_group(expansion, problem->expansion(), bounds[g]);
+    }
+    // An exact fit's priors fade with its dispersion, and it is not done until they have.
+    if (expansion.dispersion < dispersion / 2) converged = 0;
+  }
+  expansion.intercept_draws = problem->expansion().intercept_draws;
+  outcome.deviance = problem->deviance();
+  return outcome;
+}
+
+Matrix link_values(const Expansion& expansion, Rows rows, const Runner& runner) {
+  return sum_terms(expansion.terms(), rows.z(), rows.y().cols(), runner).rowwise() + expansion.intercept.transpose();
+}
+
+}  // namespace ridgepursuit

@@ -1,0 +1,33 @@
+#pragma once
+
+#include "ridges/dictionary.hpp"
+#include "solvers/expansion.hpp"
+#include "support/random.hpp"
+
+namespace ridgepursuit {
+
+struct Effort {
+  /// A round is a few Levenberg-Marquardt steps and an evidence update.
+  int rounds = 4;
+  /// Stop when a round gains less than this share of the objective.
+  double tolerance = 2e-3;
+  /// How many times more rows there are than the curves were fitted to; 0 if they are yet to settle.
+  double growth = 0;
+};
+
+struct Outcome {
+  /// The weighted sum over the rows.
+  double deviance = 0;
+  /// The share of the objective that the last round gained.
+  double last_gain = 0;
+};
+
+/// Optimises all terms together, with their priors and knots.
+/// With `random`, it also draws from the posterior.
+Outcome update_jointly(Expansion& expansion, Rows rows, const Effort& effort, const Dictionary& dictionary,
+                    const Runner& runner, Random* random = nullptr);
+
+/// The intercept plus the sum of the terms.
+Matrix link_values(const Expansion& expansion, Rows rows, const Runner& runner);
+
+}  // namespace ridgepursuit

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <algorithm>
+#include "support/knob.hpp"
+
+namespace ridgepursuit {
+
+/// The share by which the Hessian's diagonal is inflated.
+class Damping {
+ public:
+  explicit Damping(double value) : value_(value) {}
+  double value() const { return value_; }
+  void relax() { value_ = std::max(value_ / KNOB("RELAX", 4), 1e-13); }
+  void tighten(int failures) { value_ = std::max(value_, 1e-8) * (4 << failures); }
+
+ private:
+  double value_;
+};
+
+struct Limits {
+  int iterations = 10;
+  /// Stop when a step gains less than this share of the objective.
+  double tolerance = 1e-3;
+  /// Stop after this many rejected steps in a row.
+  int failures = 5;
+};
+
+/// Levenberg-Marquardt. Returns whether it converged. A problem has
+///   objective()       at the current point;
+///   linearise()       to form its normal equations there;
+///   attempt(damping)  which returns the objective after a damped step, or infinity;
+///   accept()          to move to that step.
+template <class Problem>
+bool minimise(Problem& problem, const Limits& limits, Damping& damping) {
+  for (int iteration = 0; iteration < limits.iterations; ++iteration) {
+    const double before = problem.objective();
+    const Damping start = damping;
+    problem.linearise();
+    int failures = 0;
+    while (!(problem.attempt(damping.value()) < before)) {
+      damping.tighten(failures);
+      if (++failures < limits.failures) continue;
+      damping = start;
+      return true;
+    }
+    problem.accept();
+    if (failures == 0) damping.relax();
+    if (before - problem.objective() < limits.tolerance * before) return true;
+  }
+  return false;
+}
+
+}  // namespace ridgepursuit
