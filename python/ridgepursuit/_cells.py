@@ -1,0 +1,133 @@
+"""Reads one column of a pandas or polars frame as numbers, times or labels."""
+
+import datetime
+import re
+from decimal import Decimal
+from numbers import Real
+from typing import Any, Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ridgepursuit._native import Floats
+
+Kind = Literal["number", "time", "category"]
+
+MISSING = "(missing)"
+_MISSING_TEXT = frozenset(["", "na", "n/a", "#n/a", "nan", "null", "none", "?", ".", "-"])
+_ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d([T ]\d\d:\d\d.*)?")
+_DAY = 86400.0
+# Digits with separators, units or bounds, such as "1,200", "$5", "3 %" or "<0.1".
+_DECORATED_NUMBER = re.compile(r"[-+<>$€£ ]*\d[\d,. ]*[%$€£]?")
+
+
+def is_frame(X: object) -> bool:
+    return hasattr(X, "columns") and hasattr(X, "dtypes")
+
+
+def frame_columns(frame: Any) -> list[Any]:
+    return list(frame.get_columns()) if hasattr(frame, "get_columns") else [column for _, column in frame.items()]
+
+
+def _is_declared_category(column: Any) -> bool:
+    return str(column.dtype).lower().startswith(("categor", "enum", "dictionary"))
+
+
+def _distinct(column: Any) -> tuple[list[Any], NDArray[np.intp]]:
+    """The column's distinct values, with None for any missing one, and each row's position among them."""
+    if hasattr(column, "factorize"):
+        codes, values = column.factorize()
+        return [*values, None], np.asarray(codes)
+    positions: dict[Any, int] = {}
+    codes = np.array([positions.setdefault(value, len(positions)) for value in column.to_list()], dtype=np.intp)
+    return [None if value != value else value for value in positions], codes
+
+
+def _as_number(value: Any) -> float | None:
+    """The value as a number, with times in days; NaN if it is missing, and None if it is neither."""
+    if isinstance(value, str):
+        text = value.strip()
+        if text.lower() in _MISSING_TEXT:
+            return np.nan
+        try:
+            if _ISO_DATE.fullmatch(text):
+                return _as_number(datetime.datetime.fromisoformat(text.replace("Z", "+00:00")))
+            return None if "_" in text else float(text)
+        except ValueError:
+            return None
+    if isinstance(value, datetime.datetime):
+        return (value if value.tzinfo else value.replace(tzinfo=datetime.timezone.utc)).timestamp() / _DAY
+    if isinstance(value, datetime.date):
+        return float((value - datetime.date(1970, 1, 1)).days)
+    if isinstance(value, datetime.timedelta):
+        return value.total_seconds() / _DAY
+    if isinstance(value, datetime.time):
+        return (value.hour * 3600 + value.minute * 60 + value.second + value.microsecond / 1e6) / _DAY
+    if hasattr(value, "to_timestamp"):
+        return _as_number(value.to_timestamp())
+    if value is None:
+        return np.nan
+    return float(value) if isinstance(value, Real | Decimal | np.bool_) else None
+
+
+def _is_time(value: Any) -> bool:
+    if isinstance(value, str):
+        return bool(_ISO_DATE.fullmatch(value.strip()))
+    return isinstance(value, datetime.date | datetime.timedelta | datetime.time) or hasattr(value, "to_timestamp")
+
+
+def _plain_array(column: Any) -> NDArray[Any] | None:
+    """The column as a NumPy array of numbers or times, if it is one."""
+    if _is_declared_category(column) or str(column.dtype).lower().startswith("str"):
+        return None
+    array = np.asarray(column.to_numpy())
+    if array.dtype.kind == "c":
+        raise ValueError(f"Complex data not supported: column {column.name!r}")
+    return array if array.dtype.kind in "biufmM" else None
+
+
+def column_kind(column: Any) -> Kind:
+    """Text counts as numbers or dates if all of it reads as such, unless its type declares categories."""
+    array = _plain_array(column)
+    if array is not None:
+        return "time" if array.dtype.kind in "mM" else "number"
+    if _is_declared_category(column):
+        return "category"
+    values = _distinct(column)[0]
+    unread = [value for value in values if _as_number(value) is None]
+    if not unread:
+        return "time" if any(map(_is_time, values)) else "number"
+    numeric = len(values) - len(unread) + sum(bool(_DECORATED_NUMBER.fullmatch(str(value))) for value in unread)
+    if len(values) > 20 and numeric > 0.9 * len(values):
+        raise ValueError(
+            f"Column {column.name!r} looks numeric but holds text such as {unread[0]!r}. "
+            "Convert it to numbers, or give it a categorical type."
+        )
+    return "category"
+
+
+def read_numbers(column: Any) -> Floats:
+    """Missing cells are NaN; times are days since 1970, in UTC."""
+    array = _plain_array(column)
+    if array is None:
+        values, codes = _distinct(column)
+        numbers = [_as_number(value) for value in values]
+        if None in numbers:
+            raise ValueError(f"Column {column.name!r} must be numeric, but holds {values[numbers.index(None)]!r}")
+        return np.array(numbers, dtype=float)[codes]
+    if array.dtype.kind == "M":
+        array = array - np.datetime64(0, "D")
+    return np.asarray(array / np.timedelta64(1, "D") if array.dtype.kind == "m" else array, dtype=float)
+
+
+def _as_label(value: Any) -> str:
+    # A column of whole numbers turns into floats when it gains a missing cell.
+    if isinstance(value, float | np.floating) and float(value).is_integer():
+        return str(int(value))
+    return MISSING if value is None else str(value).strip() or MISSING
+
+
+def read_labels(column: Any) -> tuple[list[str], NDArray[np.intp]]:
+    """The column's labels, and each row's position among them."""
+    values, codes = _distinct(column)
+    return [_as_label(value) for value in values], codes

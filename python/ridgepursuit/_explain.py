@@ -1,0 +1,91 @@
+"""One row's prediction, taken apart."""
+
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ridgepursuit._cells import is_frame
+from ridgepursuit._native import Floats
+from ridgepursuit._parameters import float_array
+from ridgepursuit._summary import describe_terms
+
+if TYPE_CHECKING:
+    from ridgepursuit._fitted import RidgeModel
+
+
+@dataclass
+class Explanation:
+    """``baseline + terms.sum(axis=0) + correction`` is the link value, which for most losses is the prediction.
+
+    With several outputs or classes, each number becomes an array with an entry for each.
+    """
+
+    prediction: Any
+    baseline: Any
+    #: Each term's centred contribution, and its leading columns.
+    terms: Floats
+    term_labels: list[str]
+    #: The derivative of the prediction by each numeric column.
+    gradient: dict[str, Any]
+    #: The columns, and the terms, whose training range this row lies beyond.
+    outside_columns: list[str]
+    outside_terms: list[int]
+    #: Band neighbours: the local correction, the training rows that weigh most in it, and their shares.
+    correction: float = 0.0
+    neighbors: NDArray[np.intp] = field(default_factory=lambda: np.empty(0, np.intp))
+    neighbor_weights: Floats = field(default_factory=lambda: np.empty(0))
+
+    @property
+    def outside(self) -> bool:
+        """Whether the row lies outside the data."""
+        return bool(self.outside_columns or self.outside_terms)
+
+    def __str__(self) -> str:
+        def number(value: Any) -> str:
+            return " ".join(f"{entry:+11.5g}" for entry in np.ravel(value))
+
+        lines = [f"{number(self.prediction)}  prediction", f"{number(self.baseline)}  baseline"]
+        lines += [f"{number(value)}  {label}" for value, label in zip(self.terms, self.term_labels, strict=True)]
+        if len(self.neighbors):
+            lines.append(f"{number(self.correction)}  correction, led by rows {self.neighbors[:5].tolist()}")
+        lines += ["Gradient:", *(f"{number(value)}  {name}" for name, value in self.gradient.items())]
+        if self.outside:
+            beyond = [*self.outside_columns, *(f"term {k}" for k in self.outside_terms)]
+            lines.append(f"Outside the training range of: {', '.join(beyond)}")
+        return "\n".join(lines)
+
+
+def one_row(model: "RidgeModel", x: Any, name: str) -> Any:
+    """A row in any usual form, as a checked one-row frame or array."""
+    if hasattr(x, "to_frame") and hasattr(x, "iloc"):
+        x = x.to_frame().T
+    if not is_frame(x):
+        shape = np.shape(x)
+        if shape not in ((model.n_features_in_,), (1, model.n_features_in_)):
+            raise ValueError(f"{name} must be one row of {model.n_features_in_} values, not of shape {shape}")
+        # A bare row has no names to check.
+        return float_array(x, name).reshape(1, -1)
+    if x.shape[0] != 1:
+        raise ValueError(f"{name} must be one row, not {x.shape[0]}")
+    return model._checked(x)
+
+
+def explain(model: "RidgeModel", inputs: Floats) -> Explanation:
+    terms, columns, info = model._terms, model._columns, model._terms.info
+    values = model._model.predict_terms(inputs, 1)[0, :, None] * terms.loadings
+    gradient = model._gradient(inputs)[0].T
+    beyond = (inputs[0] < info["seen_low"]) | (inputs[0] > info["seen_high"])
+    t = terms.own_projections(np.clip(inputs, info["clip_low"], info["clip_high"])).reshape(-1, terms.dims)
+    low, high = terms.stacked("low", terms.dims), terms.stacked("high", terms.dims)
+    slack = 1e-6 * (high - low)
+    return Explanation(
+        prediction=model._per_output(model._model.predict(inputs, 1))[0],
+        baseline=model.intercept_,
+        terms=model._per_output(values),
+        term_labels=[f"term {k}: {label}" for k, label in enumerate(describe_terms(model, 3))],
+        gradient={name: gradient[j] for j, name in enumerate(columns.names) if not columns.is_category[j]},
+        outside_columns=[columns.names[j] for j in np.unique(columns.owners[beyond])],
+        outside_terms=np.flatnonzero(((t < low - slack) | (t > high + slack)).any(axis=1)).tolist(),
+    )

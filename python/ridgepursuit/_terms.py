@@ -1,0 +1,74 @@
+"""The core's description of a model, in the form that users see."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from ridgepursuit._native import Floats
+
+
+@dataclass(frozen=True)
+class Curve:
+    """One term on a grid of its projection, in the units of the link (of y, for the usual losses).
+
+    For a plane, `projection` has shape (points, points, 2) and the others (points, points).
+    With several outputs, multiply by the term's row of `loadings_`.
+    """
+
+    projection: Floats
+    value: Floats
+    #: NaN unless the update was "joint".
+    standard_error: Floats
+
+
+class Terms:
+    """The core's term k is a function of t = length * (x - center) . directions[k]."""
+
+    def __init__(self, info: dict[str, Any], dims: int) -> None:
+        self.info = info
+        self.count = len(info["terms"])
+        self.dims = len(info["terms"][0]["low"]) if self.count else dims
+        inputs, outputs = len(info["center"]), len(info["baseline"])
+        raw = self.stacked("direction", inputs)
+        # The sign rule: a direction's entry of largest size is positive.
+        largest = np.take_along_axis(raw, np.abs(raw).argmax(axis=1)[:, None], axis=1)
+        largest[largest == 0] = 1
+        self.lengths = largest[:, 0] * np.maximum(np.linalg.norm(raw / largest, axis=1), 1)
+        self.directions = raw / self.lengths[:, None] + 0.0
+        self.loadings = self.stacked("loadings", outputs)
+        #: Turns the core's values into the reported ones: a single output's loading is folded in.
+        self.units = self.loadings[:, 0] if outputs == 1 else np.ones(self.count)
+
+    def stacked(self, key: str, width: int) -> Floats:
+        return np.array([term[key] for term in self.info["terms"]], dtype=float).reshape(-1, width)
+
+    def direction_errors(self) -> Floats:
+        errors = [term["direction_error"] for term in self.info["terms"]]
+        missing = np.full(self.dims * self.directions.shape[1], np.nan)
+        return np.reshape([error if len(error) else missing for error in errors], self.directions.shape)
+
+    def shares(self) -> Floats:
+        """Each term's variance over the sum of the terms' variances."""
+        variances: Floats = self.stacked("spread", 1)[:, 0] ** 2
+        return variances / max(float(variances.sum()), 1e-300)
+
+    def standardised(self) -> Floats:
+        """The directions for standardised inputs, whose entries can be compared; unit rows."""
+        directions = self.directions * self.info["scale"]
+        directions /= np.maximum(np.abs(directions).max(axis=1, keepdims=True), 1e-300)
+        return np.asarray(directions / np.maximum(np.linalg.norm(directions, axis=1, keepdims=True), 1))
+
+    def own_projections(self, inputs: Floats) -> Floats:
+        """The core's t for each row and direction, without clipping."""
+        return np.asarray((inputs - self.info["center"]) @ self.directions.T * self.lengths)
+
+    def curve(self, model: Any, term: int, points: int) -> Curve:
+        rows = slice(term * self.dims, (term + 1) * self.dims)
+        own = self.info["terms"][term]
+        ends = np.sort([own["low"] / self.lengths[rows], own["high"] / self.lengths[rows]], axis=0)
+        grid = np.stack(np.meshgrid(*np.linspace(*ends, points).T, indexing="ij"), axis=-1)
+        values = model.curve(term, grid.reshape(-1, self.dims) * self.lengths[rows]) * self.units[term]
+        projection = grid + self.directions[rows] @ self.info["center"]
+        value, error = values.T.reshape(2, *grid.shape[:-1])
+        return Curve(projection[:, 0] if self.dims == 1 else projection, value, np.abs(error))
