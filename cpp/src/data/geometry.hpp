@@ -12,6 +12,9 @@ struct Geometry {
   LinearFit linear;
   /// The inputs that are not constant.
   std::vector<Index> varying;
+  double inputs_per_row = 0;
+  /// (sum z^2)^2 / sum z^4 for each input: a third of the rows if it is Gaussian, a rare dummy's count.
+  Array effective_rows;
   /// The covariance, inflated where there are too few rows to trust it.
   Matrix regularised;
   /// z W is nearly sphered: W W' is the inverse of `regularised`.

@@ -1,6 +1,7 @@
 #include "data/sample.hpp"
 
 #include "data/row_order.hpp"
+#include "support/memory.hpp"
 #include "support/require.hpp"
 
 namespace ridgepursuit {
@@ -43,6 +44,7 @@ Sample::Sample(const Data& data, const Loss& loss, double margin, const Scaling*
   source_rows = shuffled_rows(data.x, data.y, data.weights, seed, runner);
   const Index n = training_rows = count(source_rows);
   z.resize(n + data.x_val.rows, data.x.cols);
+  prefer_huge_pages(z.data(), z.size() * sizeof(double));
   y.resize(z.rows(), data.y.cols);
   weights.setOnes(z.rows());
   gather(data.x, source_rows, z.topRows(n), runner);

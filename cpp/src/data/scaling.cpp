@@ -34,9 +34,10 @@ void set_units(Scaling& scaling, Index j, const VectorRef& column, const VectorR
   scaling.scale[j] = found.deviation > 0 ? found.deviation : 1;
   if (found.deviation == 0) {
     scaling.clip_low[j] = scaling.clip_high[j] = low;
-  } else if ((column.array() == low || column.array() == high).all()) {
-    // A rare dummy's tiny deviation would let its few rows carry a huge effect.
-    scaling.scale[j] = std::max(found.deviation, KNOB("DUMMY", 0.3) * (high - low));
+  } else {
+    // The tiny deviation of a rare dummy, or of a column that is mostly one value, would let a few rows carry a huge effect.
+    const bool is_dummy = (column.array() == low || column.array() == high).all();
+    scaling.scale[j] = std::max(found.deviation, (is_dummy ? KNOB("DUMMY", 1) : KNOB("SPARSE", 0.1)) * (high / 2 - low / 2));
   }
 }
 

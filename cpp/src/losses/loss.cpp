@@ -65,7 +65,7 @@ Vector Loss::deviance(const MatrixRef& y, const MatrixRef& eta) const {
   const auto r = target - eta.array();
   switch (kind_) {
     case LossKind::squared_error:
-      return r.square().rowwise().sum();
+      return outputs_ == 1 ? Vector(r.col(0).square()) : Vector(r.square().rowwise().sum());
     case LossKind::huber:
       return (r.abs().min(width_) * (2 * r.abs() - r.abs().min(width_))).rowwise().sum();
     case LossKind::quantile:

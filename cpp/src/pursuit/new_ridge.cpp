@@ -2,6 +2,7 @@
 
 #include "solvers/joint_update.hpp"
 #include "solvers/knots.hpp"
+#include "solvers/support.hpp"
 #include "support/knob.hpp"
 
 namespace ridgepursuit {
@@ -59,6 +60,12 @@ Ridge start_ridge(Term term, const Target& target, const Expansion& expansion, c
                   const Runner& runner) {
   Ridge ridge;
   ridge.support = dictionary.support(term.directions);
+  if (selects_inputs(dictionary) && (term.directions.array() != 0).count() == 1) {
+    // An axis starts alone, and admits other inputs as they earn it.
+    Index axis = 0;
+    term.directions.col(0).cwiseAbs().maxCoeff(&axis);
+    ridge.support = {axis};
+  }
   // A prior that is wide for the inputs that the direction already uses, and no wider for the rest.
   const Array size = term.directions(ridge.support, Eigen::all).rowwise().squaredNorm();
   ridge.precisions = 1 / (KNOB("P0", 1) * (size + size.mean() * ((size > 0).count() == 1 ? KNOB("AXP", 0.05) : 1)) + 1e-12);
@@ -85,6 +92,9 @@ std::vector<Ridge> propose_ridges(const Expansion& expansion, Rows rows, const D
   Proposal axis;
   std::vector<Proposal> proposals = search->find(target, tolerance, random, runner, &axis);
   proposals.resize(std::min<std::size_t>(proposals.size(), KNOB("CANDS", 1)));
+  // Among many inputs, a dense direction that gains no more than its weights would on noise is not worth a trial.
+  const double noise_gain = 2 * real(count(geometry.varying)) / real(rows.size);
+  if (selects_inputs(dictionary) && dims == 1 && axis.criterion < kInfinity && axis.criterion - proposals[0].criterion < noise_gain) proposals.clear();
   // A single input fits less noise, and often wins once freedom is charged for.
   if (KNOB("AXIS", 1) > 0 && axis.criterion < kInfinity && dictionary.max_inputs() > 1) {
     proposals.push_back(axis);
@@ -94,12 +104,12 @@ std::vector<Ridge> propose_ridges(const Expansion& expansion, Rows rows, const D
   // With few rows per input the search overfits, and the penalised linear fit is the better first term.
   const Vector linear = product(geometry.linear.coefficients, loadings);
   if (expansion.ridges.empty() && !dictionary.is_sparse() && !linear.isZero(0)) {
-    proposals.resize(2);
-    proposals[1].term.directions = geometry.unit(linear.stableNormalized());
+    Proposal& line = proposals.emplace_back();
+    line.term.directions = geometry.unit(linear.stableNormalized());
     if (dictionary.has_atoms()) {
-      proposals[1].term.directions *= 0.5 * dictionary.rescaling(0.5 * proposals[1].term.directions);
-      proposals[1].term.inside.shape = Shape(dictionary.mother(), 0, dictionary.mother().order % 2 == 1 || dictionary.mother().is_sigmoid() ? 0 : 0.7);
-      proposals[1].term = search->freeze(target, proposals[1], runner);
+      line.term.directions *= 0.5 * dictionary.rescaling(0.5 * line.term.directions);
+      line.term.inside.shape = Shape(dictionary.mother(), 0, dictionary.mother().order % 2 == 1 || dictionary.mother().is_sigmoid() ? 0 : 0.7);
+      line.term = search->freeze(target, line, runner);
     }
   }
   std::vector<Ridge> ridges;

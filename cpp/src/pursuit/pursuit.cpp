@@ -1,11 +1,10 @@
 #include "ridgepursuit/pursuit.hpp"
 
-#include <cstdlib>
-
 #include "local/neighbor_tuning.hpp"
 #include "pursuit/assemble.hpp"
 #include "pursuit/support_table.hpp"
 #include "support/knob.hpp"
+#include "support/memory.hpp"
 
 namespace ridgepursuit {
 namespace {
@@ -13,13 +12,6 @@ namespace {
 /// Fewer rows than this cannot spare any.
 constexpr Index kLeastRowsToHoldOut = 25;
 constexpr Index kMostHeldRows = 16384;
-
-/// glibc hands freed memory back to the system until it has seen a large block freed. Without this,
-/// every iteration's matrices would be page-faulted in again, which costs a third of a small fit.
-void keep_freed_memory() {
-  void* volatile block = std::malloc(std::size_t{24} << 20U);
-  std::free(block);
-}
 
 Sample checked_sample(const Data& data, const Options& options, const Loss& loss, const Execution& execution) {
   check_data(data, loss);

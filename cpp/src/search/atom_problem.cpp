@@ -136,43 +136,54 @@ void AtomProblem::evaluate(State& state) const {
   state.criterion = errors.criterion(settings_->band, n);
 }
 
-Matrix AtomProblem::block_rows(Index first, Index size) const {
+void AtomProblem::add_block(Index first, Index size, bool with_hessian, Matrix& sum) const {
   const Target& target = *target_;
   const Index inputs = count(support_);
   const auto part = [&](const Vector& values) { return values.segment(first, size).array(); };
+  const auto input = [&](Index j) { return target.rows.z().col(support_[j]).segment(first, size); };
   const auto by_side = [&](double inside, double outside) -> Array {
     if (!state_.band) return Array::Constant(size, inside);
     return ((part(state_.t) - state_.band->center).abs() < state_.band->half_width).select(Array::Constant(size, inside), outside);
   };
-  const Array root = (part(target.weights) * by_side(1, settings_->band ? settings_->band->w : 1)).sqrt();
+  const Array weights = part(target.weights) * by_side(1, settings_->band ? settings_->band->w : 1);
   const Array amplitude = by_side(state_.amplitude[0], state_.amplitude[1]);
-  const Array slope = root * amplitude * part(state_.slope);
-  Matrix rows(size, inputs + 4);
-  for (Index j = 0; j < inputs; ++j) rows.col(j) = slope * target.rows.z().col(support_[j]).segment(first, size).array();
-  rows.col(inputs) = -slope;
-  rows.col(inputs + 1) = root * part(state_.psi);
-  rows.col(inputs + 2) = root * (settings_->with_intercept ? 1 : 0);
-  rows.col(inputs + 3) = root * (part(target.residual) - amplitude * part(state_.psi) - state_.intercept);
+  Array residual = part(target.residual) - amplitude * part(state_.psi) - state_.intercept;
+  // The second linear coefficient, after the amplitude, is the relaxation or the intercept.
+  Array linear = Array::Constant(size, settings_->with_intercept ? 1 : 0);
   if (target.is_relaxed()) {
-    const Array relaxation = by_side(state_.relaxation[0], state_.relaxation[1]);
-    rows.col(inputs + 2) = root * relaxation * part(target.fitted);
-    rows.col(inputs + 3) += rows.col(inputs + 2);
+    linear = by_side(state_.relaxation[0], state_.relaxation[1]) * part(target.fitted);
+    residual += linear;
   }
-  return rows;
+  if (!with_hessian) {
+    const Vector pull = weights * amplitude * part(state_.slope) * residual;
+    for (Index j = 0; j < inputs; ++j) sum(j, inputs + 3) += pull.dot(input(j));
+    sum(inputs, inputs + 3) -= pull.sum();
+    return;
+  }
+  const Array root = weights.sqrt();
+  const Vector slope = root * amplitude * part(state_.slope);
+  Matrix rows(size, inputs + 4);
+  for (Index j = 0; j < inputs; ++j) rows.col(j) = slope.cwiseProduct(input(j));
+  rows.rightCols<4>() << -slope, (root * part(state_.psi)).matrix(), (root * linear).matrix(), (root * residual).matrix();
+  add_inner(sum, rows);
 }
 
 void AtomProblem::linearise() {
   const Index size = count(support_) + 4;
-  const auto parts = runner_->map_parts(target_->rows.size, 8 * kAtomBlock, real(size * size) / 10, [&](Index begin, Index rows) {
+  // The gradient, in the last column, is exact; a subsample gives the rest.
+  const Index n = target_->rows.size;
+  const Index sampled = std::min(n, std::max(16 * kAtomBlock, ceil_div(n, 16 * kAtomBlock) * kAtomBlock));
+  const auto parts = runner_->map_parts(ceil_div(n, kAtomBlock), 8, real(kAtomBlock * size), [&](Index begin, Index blocks) {
     Matrix sum = Matrix::Zero(size, size);
-    for (Index at = begin; at < begin + rows; at += kAtomBlock) {
+    for (Index at = begin * kAtomBlock; at < (begin + blocks) * kAtomBlock; at += kAtomBlock) {
       runner_->poll();
-      add_inner(sum, block_rows(at, std::min(kAtomBlock, begin + rows - at)));
+      add_block(at, std::min(kAtomBlock, n - at), at < sampled, sum);
     }
     return sum;
   });
   normal_.setZero(size, size);
   for (const Matrix& part : parts) normal_ += part.selfadjointView<Eigen::Upper>();
+  normal_.leftCols(size - 1) *= real(n) / real(sampled);
   // The linear coefficients are already at their constrained best.
   normal_.col(size - 1).segment<2>(size - 3).setZero();
   Vector descent = Vector::Zero(state_.direction.size());

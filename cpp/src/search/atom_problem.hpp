@@ -31,8 +31,8 @@ class AtomProblem {
   };
 
   void evaluate(State& state) const;
-  /// The rows of [J, linear columns, residual] for a block, times the roots of their weights.
-  Matrix block_rows(Index first, Index size) const;
+  /// Adds a block's weighted cross products of [J, linear columns, residual].
+  void add_block(Index first, Index size, bool with_hessian, Matrix& sum) const;
 
   const Target* target_;
   std::vector<Index> support_;

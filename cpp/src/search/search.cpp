@@ -37,6 +37,7 @@ std::vector<Proposal> distinct_best(std::vector<Proposal> proposals, Index wante
 Index search_rows(Index inputs) { return std::max<Index>(KNOB("SROWS", 2000), 40 * inputs); }
 
 Target working_target(const Loss& loss, Rows rows, const Matrix& eta, const Vector& loadings) {
+  if (loss.kind() == LossKind::squared_error && eta.cols() == 1) return {rows, rows.y() - eta, rows.weights()};
   const Matrix curvature = loss.curvature(rows.y(), eta);
   Array along = product(curvature, loadings.cwiseAbs2());
   if (loss.link() == Link::softmax) along -= product(curvature, loadings).array().square();

@@ -72,15 +72,19 @@ FloatVector ascend_spectrum(const Sphered& rows, FloatMatrix& frequencies, int r
 Matrix fourier_peaks(const Sphered& rows, Index batches, Random& random, const Runner& runner) {
   const Index d = rows.z.cols();
   // Random starts rarely reach a high frequency among many inputs, so few are spent there.
-  const Index batch = d <= 30 ? KNOB("FB", 12) : 4;
+  const Index batch = d <= 30 ? std::min<Index>(KNOB("FB", 12), d * d / 6 + 2) : 4;
   Matrix starts = random.normal(d, batch * batches);
   for (auto start : starts.colwise()) start *= (1 + 2 * random.uniform()) / start.norm();
   Matrix peaks(d, batches);
   runner.for_each(batches, real(rows.z.size() * starts.cols()), [&](Index b) {
     FloatMatrix frequencies = starts.middleCols(b * batch, batch).cast<float>();
-    Index highest = 0;
-    ascend_spectrum(rows, frequencies, KNOB("FR", 12), runner).maxCoeff(&highest);
-    peaks.col(b) = frequencies.col(highest).cast<double>();
+    // The lower two thirds drop out after each stage.
+    for (int rounds = d <= 4 ? 4 : KNOB("FR", 6); frequencies.cols() > 1; rounds = KNOB("FR2", 3)) {
+      std::vector<Index> highest = ascending(-ascend_spectrum(rows, frequencies, rounds, runner).cast<double>());
+      highest.resize(ceil_div(count(highest), 3));
+      frequencies = frequencies(Eigen::all, highest).eval();
+    }
+    peaks.col(b) = frequencies.cast<double>();
   });
   return peaks;
 }

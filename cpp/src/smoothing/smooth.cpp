@@ -1,6 +1,7 @@
 #include "ridgepursuit/smooth.hpp"
 
 #include "smoothing/smoother.hpp"
+#include "support/memory.hpp"
 #include "support/require.hpp"
 
 namespace ridgepursuit {
@@ -13,6 +14,7 @@ Smoother<1> checked_smoother(const SmoothInput& input, const Runner& runner) {
   require_finite(input.x, "x");
   require_finite(input.y, "y");
   require_weights(input.weights, input.x.size);
+  keep_freed_memory();
   if (input.weights.data == nullptr) return {input.x, {input.y}, {}, 0, runner};
   Matrix kept(input.x.size, 3);
   Index n = 0;

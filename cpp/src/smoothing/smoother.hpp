@@ -3,8 +3,9 @@
 #include <array>
 #include <cmath>
 
-#include "smoothing/sort.hpp"
+#include "smoothing/windows.hpp"
 #include "support/linalg.hpp"
+#include "support/memory.hpp"
 
 namespace ridgepursuit {
 
@@ -39,6 +40,7 @@ class Smoother {
         weights_(weights.data != nullptr ? n_ : 0),
         extra_variance_(extra_variance),
         runner_(&runner) {
+    prefer_huge_pages(responses_.data(), responses_.size() * sizeof(double));
     runner.for_blocks(n_, 4096, 3, [&](Index first, Index size) {
       for (Index i = first; i < first + size; ++i) {
         for (int r = 0; r < Responses; ++r) responses_(r, i) = responses[r][sorted_[i].row];
@@ -57,9 +59,9 @@ class Smoother {
   /// Calls visit(i, line) for each of `size` ascending points, from several threads.
   template <class Visit>
   void evaluate(Index k, const Keyed* points, Index size, const Visit& visit) const {
-    const Index run = std::max<Index>(16384, 2 * k);
-    runner_->for_each(ceil_div(size, run), 15 * real(size), [&](Index part) {
-      slide(k, points, part * run, std::min(size, (part + 1) * run), visit);
+    runner_->map_parts(size, std::max<Index>(8192, 2 * k), 15, [&](Index first, Index part) {
+      if (part > 0) slide(k, points, first, first + part, visit);
+      return 0;
     });
   }
 
@@ -101,16 +103,20 @@ class Smoother {
     std::array<double, Responses> v, uv;
   };
 
-  void add(Sums& sums, Index i, Index pivot) const {
-    const double u = t(i) - t(pivot);
-    const double w = weight(i);
-    sums.w += w;
-    sums.u += w * u;
-    sums.uu += w * u * u;
-    for (int r = 0; r < Responses; ++r) {
-      const double v = w * (response(i, r) - response(pivot, r));
-      sums.v[r] += v;
-      sums.uv[r] += u * v;
+  /// Stores in out[0 .. size) the running sums from `start` over the rows first, first + step, ...
+  void accumulate(Sums start, Index first, Index step, Index size, Index pivot, Sums* __restrict out) const {
+    for (Index j = 0, i = first; j < size; ++j, i += step) {
+      const double u = t(i) - t(pivot);
+      const double w = weight(i);
+      start.w += w;
+      start.u += w * u;
+      start.uu += w * u * u;
+      for (int r = 0; r < Responses; ++r) {
+        const double v = w * (response(i, r) - response(pivot, r));
+        start.v[r] += v;
+        start.uv[r] += u * v;
+      }
+      out[j] = start;
     }
   }
 
@@ -131,43 +137,47 @@ class Smoother {
     return line;
   }
 
-  // A window is a stored suffix sum up to a pivot row plus a running sum after it. Nothing is ever
-  // subtracted, and the pivot is inside the window, so offsets and far points cost no digits.
+  // A window is a suffix sum up to a pivot row plus a prefix sum after it. Nothing is ever subtracted,
+  // and the pivot is inside the window, so offsets and far points cost no digits.
   template <class Visit>
   void slide(Index k, const Keyed* points, Index first, Index last, const Visit& visit) const {
-    const auto position = [&](double key) {
-      return std::partition_point(sorted_.get(), sorted_.get() + n_, [=](const Keyed& a) { return a.key < key; }) -
-             sorted_.get();
-    };
-    Index nearest = std::clamp<Index>(position(points[first].key) - k, 0, n_ - k);
-    Index begin = position(t(nearest));
-    begin = begin > 0 ? position(t(begin - 1)) : 0;
-    Index end = begin;
+    constexpr Index kBatch = 256;
+    WindowFinder finder(sorted_.get(), n_, k, points[first].key);
+    std::array<Window, kBatch> windows;
     Index pivot = -1;
     std::vector<Sums> suffix;
-    Sums after{};
+    // prefix[j] sums the rows after the pivot and before row `base + j`, for j <= built.
+    std::array<Sums, kBatch + 1> prefix;
+    Index base = 0;
+    Index built = 0;
     LocalLine<Responses> line{};
-    for (Index i = first; i < last; ++i) {
-      const double at = points[i].key;
-      if (i == first || at != points[i - 1].key) {
-        while (nearest + k < n_ && t(nearest + k) - at < at - t(nearest)) ++nearest;
-        const double radius = std::max(at - t(nearest), t(nearest + k - 1) - at);
-        while (at - t(begin) > radius) ++begin;
-        if (begin > pivot) {
-          end = std::max(end, nearest + k);
-          pivot = end - 1;
-          suffix.resize(end - begin);
-          Sums sums{};
-          for (Index j = pivot; j >= begin; --j) {
-            add(sums, j, pivot);
-            suffix[pivot - j] = sums;
-          }
-          after = {};
+    for (; first < last; first += kBatch) {
+      const Index size = std::min(kBatch, last - first);
+      finder.find(points + first, size, windows.data());
+      for (Index i = 0; i < size; ++i) {
+        const double at = points[first + i].key;
+        if (i > 0 && at == points[first + i - 1].key) {
+          visit(first + i, line);
+          continue;
         }
-        for (; end < n_ && t(end) - at <= radius; ++end) add(after, end, pivot);
-        line = solve(suffix[pivot - begin], after, pivot, at);
+        const Window window = windows[i];
+        if (window.begin > pivot) {
+          pivot = window.end - 1;
+          suffix.resize(window.end - window.begin);
+          accumulate({}, pivot, -1, window.end - window.begin, pivot, suffix.data());
+          prefix[0] = {};
+          base = window.end;
+          built = 0;
+        }
+        while (window.end > base + built) {
+          prefix[0] = prefix[built];
+          base += built;
+          built = std::min({kBatch, k, n_ - base});
+          accumulate(prefix[0], base, 1, built, pivot, &prefix[1]);
+        }
+        line = solve(suffix[pivot - window.begin], prefix[window.end - base], pivot, at);
+        visit(first + i, line);
       }
-      visit(i, line);
     }
   }
 

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "support/linalg.hpp"
+#include "support/memory.hpp"
 
 namespace ridgepursuit {
 namespace {
@@ -15,6 +16,7 @@ constexpr Index kCacheSize = 8192;
 
 void insertion_sort(Keyed* items, Index size) {
   for (Index i = 1; i < size; ++i) {
+    if (items[i].key >= items[i - 1].key) continue;
     const Keyed item = items[i];
     Index j = i;
     for (; j > 0 && item.key < items[j - 1].key; --j) items[j] = items[j - 1];
@@ -25,30 +27,24 @@ void insertion_sort(Keyed* items, Index size) {
 /// Spreads the items over bins by linear interpolation, and recurses into crowded bins.
 void interpolation_sort(Keyed* items, Index size, int depth) {
   if (size <= kInsertionSize) return insertion_sort(items, size);
-  double low = items[0].key;
-  double high = low;
-  for (Index i = 1; i < size; ++i) {
-    low = std::min(low, items[i].key);
-    high = std::max(high, items[i].key);
-  }
+  const Array keys = Array::NullaryExpr(size, [&](Index i) { return items[i].key; });
+  const double low = keys.minCoeff();
+  const double high = keys.maxCoeff();
   if (low == high) return;
   const Index bins = std::min<Index>(2 * size, 1 << 16);
   const double scale = (real(bins) - 0.5) / (high - low);
-  if (depth > 6 || !std::isnormal(scale)) {
+  if (depth > 6 || size > std::numeric_limits<int>::max() || !std::isnormal(scale)) {
     return std::sort(items, items + size, [](const Keyed& a, const Keyed& b) {
       return a.key < b.key || (a.key == b.key && a.row < b.row);
     });
   }
-  const auto bin = [=](const Keyed& item) { return static_cast<Index>((item.key - low) * scale); };
+  const Eigen::ArrayXi bin = ((keys - low) * scale).cast<int>();
   const std::vector<Keyed> source(items, items + size);
-  std::vector<std::uint32_t> next(bins + 1, 0);
-  for (const Keyed& item : source) ++next[bin(item) + 1];
-  std::uint32_t fullest = 0;
-  for (Index b = 1; b <= bins; ++b) {
-    fullest = std::max(fullest, next[b]);
-    next[b] += next[b - 1];
-  }
-  for (const Keyed& item : source) items[next[bin(item)]++] = item;
+  std::vector<int> next(bins + 1, 0);
+  for (const int b : bin) ++next[b + 1];
+  const Index fullest = Eigen::Map<Eigen::ArrayXi>(next.data(), bins + 1).maxCoeff();
+  std::partial_sum(next.begin(), next.end(), next.begin());
+  for (Index i = 0; i < size; ++i) items[next[bin[i]]++] = source[i];
   for (Index b = 0, first = 0; fullest > kInsertionSize && b < bins; first = next[b++]) {
     if (next[b] - first > kInsertionSize) interpolation_sort(items + first, next[b] - first, depth + 1);
   }
@@ -67,7 +63,7 @@ std::uint64_t ordered_bits(double value) {
 class Buckets {
  public:
   explicit Buckets(InputVector keys) : table_(kCells, 0) {
-    const Index stride = std::max<Index>(1, keys.size / 8192);
+    const Index stride = std::max<Index>(1, keys.size / 4096);
     for (Index i = 0; i < keys.size; i += stride) {
       low_ = std::min(low_, ordered_bits(keys[i]));
       high_ = std::max(high_, ordered_bits(keys[i]));
@@ -91,7 +87,7 @@ class Buckets {
   Index operator()(double key) const { return table_[cell(key)]; }
 
  private:
-  static constexpr std::uint64_t kCells = 1U << 16U;
+  static constexpr std::uint64_t kCells = 1U << 15U;
   std::uint64_t cell(double key) const { return (std::clamp(ordered_bits(key), low_, high_) - low_) >> shift_; }
 
   std::vector<std::uint16_t> table_;
@@ -106,6 +102,7 @@ class Buckets {
 KeyedRows sort_keys(InputVector keys, const Runner& runner) {
   const Index n = keys.size;
   KeyedRows items(new Keyed[n]);
+  prefer_huge_pages(items.get(), n * sizeof(Keyed));
   if (n <= 2 * kCacheSize) {
     for (Index i = 0; i < n; ++i) items[i] = {keys[i], i};
     interpolation_sort(items.get(), n, 0);

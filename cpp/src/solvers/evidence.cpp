@@ -11,9 +11,10 @@ double within_factor(double value, double previous, double factor) {
 
 /// Variances form a hierarchy: a term's weight on an input leans on that input's over all terms,
 /// and that on all inputs'. So sparse directions stay sparse, and a few rows cannot set a variance.
-void update_input_priors(Expansion& expansion, const std::vector<RidgePosterior>& posteriors) {
-  const double kTermPooling = KNOB("KT", 1.0);
-  const double kInputPooling = KNOB("KI", 0.5);
+void update_input_priors(Expansion& expansion, const std::vector<RidgePosterior>& posteriors, const Geometry& geometry) {
+  // An input that rests on a few rows must not earn a wide prior by fitting an outlier among them.
+  const Array caution = 1 + (KNOB("RARE", 20) / geometry.effective_rows).square();
+  const Array input_pooling = (KNOB("KI", 0.5) + KNOB("KD", 20) * geometry.inputs_per_row) * caution;
   const Index d = expansion.ridges[0].term.directions.rows();
   Array squares = Array::Zero(d);
   Array determined = Array::Zero(d);
@@ -27,13 +28,14 @@ void update_input_priors(Expansion& expansion, const std::vector<RidgePosterior>
     ridge.direction_freedom = std::max(own[m].sum() - (ridge.shape().is_atom() ? 0 : dims), 0.0);
   }
   const double overall = squares.sum() / std::max(determined.sum(), 0.1);
-  const Array by_input = (squares + kInputPooling * overall) / (determined + kInputPooling);
+  const Array by_input = (squares + input_pooling * overall) / (determined + input_pooling);
   for (Index m = 0; m < count(own); ++m) {
     Ridge& ridge = expansion.ridges[m];
     const Array size = ridge.term.directions(ridge.support, Eigen::all).rowwise().squaredNorm();
     Array pooled = by_input(ridge.support);
     if (KNOB("OWNSCALE", 1) > 0) pooled *= std::pow((size / pooled).sum() / std::max(own[m].sum(), 0.1), KNOB("OWNSCALE", 1));
-    ridge.precisions = ((own[m] + kTermPooling) / (size + kTermPooling * pooled)).max(1e-6).min(1e10);
+    const Array term_pooling = KNOB("KT", 1.0) * caution(ridge.support);
+    ridge.precisions = ((own[m] + term_pooling) / (size + term_pooling * pooled)).max(1e-6).min(1e10);
   }
 }
 
@@ -74,7 +76,7 @@ void update_curve_prior(Ridge& ridge, const Matrix& covariance, double informati
   }
 }
 
-void update_priors(Expansion& expansion, const std::vector<RidgePosterior>& posteriors, double information) {
+void update_priors(Expansion& expansion, const std::vector<RidgePosterior>& posteriors, const Geometry& geometry, double information) {
   if (expansion.ridges.empty()) return;
   for (Index m = 0; m < count(posteriors); ++m) {
     Ridge& ridge = expansion.ridges[m];
@@ -85,7 +87,7 @@ void update_priors(Expansion& expansion, const std::vector<RidgePosterior>& post
     ridge.removal_cost = factor.ok() ? expansion.dispersion * c.dot(factor.solve(c)) : kInfinity;
     if (!ridge.shape().is_atom()) update_curve_prior(ridge, posteriors[m].coefficients, information);
   }
-  update_input_priors(expansion, posteriors);
+  update_input_priors(expansion, posteriors, geometry);
   if (expansion.ridges[0].shape().is_atom()) update_amplitude_prior(expansion, posteriors);
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "data/geometry.hpp"
 #include "solvers/expansion.hpp"
 
 // Fixed-point updates that raise the marginal likelihood of the priors' weights.
@@ -16,6 +17,6 @@ struct RidgePosterior {
 void update_curve_prior(Ridge& ridge, const Matrix& covariance, double information);
 
 /// Updates every prior, and the ridges' degrees of freedom and removal costs.
-void update_priors(Expansion& expansion, const std::vector<RidgePosterior>& posteriors, double information);
+void update_priors(Expansion& expansion, const std::vector<RidgePosterior>& posteriors, const Geometry& geometry, double information);
 
 }  // namespace ridgepursuit

@@ -19,6 +19,8 @@ struct Ridge {
   double direction_freedom = 0;
   double curve_freedom = 0;
   double removal_cost = 0;
+  /// For every input, the squared z-score of its weight with all else fixed; empty if it is out of date.
+  Vector input_evidence;
 
   Shape& shape() { return term.inside.shape; }
   const Shape& shape() const { return term.inside.shape; }

@@ -155,6 +155,21 @@ const Matrix& JointProblem::posterior_root() {
   return root_;
 }
 
+Vector JointProblem::input_evidence(Index m) const {
+  const Ridge& ridge = expansion_.ridges[m];
+  const Array variances = dictionary_->geometry().covariance().diagonal().array() + 1e-12;
+  const Index inputs = count(ridge.support);
+  Vector evidence = Vector::Zero(variances.size());
+  for (Index axis = 0; axis < ridge.term.dims(); ++axis) {
+    // An unused input's curvature is taken to be that of the used ones, for its variance.
+    const Vector known = gram_.diagonal().segment(layout_.ridges[m].directions + axis * inputs, inputs);
+    const Array curvature = variances * (known.sum() / variances(ridge.support).sum()) + 1e-300;
+    const Array pull = curvature * ridge.term.directions.col(axis).array() + sums_.by_direction.col(m * ridge.term.dims() + axis).array();
+    evidence = evidence.cwiseMax((pull.square() / (expansion_.dispersion * curvature)).matrix());
+  }
+  return evidence;
+}
+
 void JointProblem::update_evidence(double other_freedom) {
   const Matrix& root = posterior_root();
   if (root.size() == 0) return;
@@ -167,7 +182,8 @@ void JointProblem::update_evidence(double other_freedom) {
     const auto curve = columns(layout_.ridges[m].coefficients, ridge.shape().coefficients().size());
     posteriors.push_back({variances.reshaped(inputs, ridge.term.dims()).rowwise().sum(), cross(curve, curve)});
   }
-  update_priors(expansion_, posteriors, gram_(layout_.intercept, layout_.intercept) / expansion_.dispersion);
+  for (Index m = 0; m < count(posteriors); ++m) expansion_.ridges[m].input_evidence = input_evidence(m);
+  update_priors(expansion_, posteriors, dictionary_->geometry(), gram_(layout_.intercept, layout_.intercept) / expansion_.dispersion);
   for (Ridge& ridge : expansion_.ridges) ridge.direction_freedom += real(std::max<Index>(layout_.loadings - 1, 0));
   if (expansion_.loss.kind() == LossKind::log_loss) return;
   const double used = (expansion_.freedom() + other_freedom) / real(rows_.y().size());

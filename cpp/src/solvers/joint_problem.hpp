@@ -28,6 +28,7 @@ class JointProblem {
 
  private:
   void add_prior(Index m);
+  Vector input_evidence(Index m) const;
   Vector damped_step(double damping) const;
   Expansion moved(const Vector& step) const;
   /// A root R of the posterior covariance, R'R; empty if there is none.

@@ -3,13 +3,14 @@
 #include "solvers/joint_problem.hpp"
 #include "solvers/knots.hpp"
 #include "solvers/levenberg_marquardt.hpp"
+#include "solvers/support.hpp"
 #include "support/knob.hpp"
 
 namespace ridgepursuit {
 namespace {
 
 /// Beyond this many parameters a dense Hessian is too slow, and terms are optimised in groups.
-constexpr Index kDenseParameters = 1200;
+constexpr Index kDenseParameters = 800;
 
 /// The first ridge of each group, newest group first, after the ridge count.
 std::vector<Index> group_bounds(const Expansion& expansion) {
@@ -48,11 +49,14 @@ void merge_group(Expansion& expansion, const Expansion& group, Index begin) {
   expansion.gram_oversampling = group.gram_oversampling;
 }
 
-/// Lets the loss and the knots follow the fit. Returns whether anything changed.
-bool adapt(Expansion& expansion, Rows rows, bool with_knots, double growth, const Runner& runner) {
+/// Lets the loss, the supports and the knots follow the fit. Returns whether anything changed.
+bool adapt(Expansion& expansion, Rows rows, bool with_knots, double growth, const Dictionary& dictionary, const Runner& runner) {
   const Rows some = rows.head(8192);
   if (expansion.loss.adapts()) expansion.loss.adapt(some.y(), link_values(expansion, some, runner));
   std::atomic<bool> changed{expansion.loss.adapts()};
+  for (Ridge& ridge : expansion.ridges) {
+    if (revise_support(ridge, dictionary)) changed = true;
+  }
   const Index ridges = with_knots ? count(expansion.ridges) : 0;
   runner.for_each(ridges, 10 * real(some.size * ridges), [&](Index m) {
     if (adapt_knots(expansion.ridges[m], rows, growth, runner)) changed = true;
@@ -69,7 +73,7 @@ Outcome update_jointly(Expansion& expansion, Rows rows, const Effort& effort, co
   Outcome outcome;
   const bool is_settled = effort.growth > 0;
   for (int round = 0, converged = 0; converged == 0 && round < effort.rounds; ++round) {
-    const bool changed = adapt(expansion, rows, round % 2 == (is_settled ? 0 : 1), round == 0 ? effort.growth : 1, runner);
+    const bool changed = adapt(expansion, rows, round % 2 == (is_settled ? 0 : 1), round == 0 ? effort.growth : 1, dictionary, runner);
     const std::vector<Index> bounds = group_bounds(expansion);
     const double dispersion = expansion.dispersion;
     outcome.last_gain = 0;
@@ -84,6 +88,8 @@ Outcome update_jointly(Expansion& expansion, Rows rows, const Effort& effort, co
       if (random != nullptr && (converged != 0 || round + 1 == effort.rounds)) problem->draw_posterior(*random);
       problem->update_evidence(expansion.freedom() - problem->expansion().freedom());
       merge_group(expansion, problem->expansion(), bounds[g]);
+      // If a new term changes little, the older groups have nothing to adjust to.
+      if (!is_settled && outcome.last_gain < 0.02) break;
     }
     // An exact fit's priors fade with its dispersion, and it is not done until they have.
     if (expansion.dispersion < dispersion / 2) converged = 0;

@@ -73,7 +73,7 @@ RowSums sum_part(const Expansion& expansion, const Layout& layout, BlockValues v
   const Index dims = values.dims;
   RowSums sums;
   sums.descent.setZero(layout.size);
-  Matrix by_direction = Matrix::Zero(values.directions.rows(), values.directions.cols());
+  Matrix& by_direction = sums.by_direction = Matrix::Zero(values.directions.rows(), values.directions.cols());
   // A column for each start of a run keeps consecutive rows from writing to overlapping addresses.
   Eigen::Matrix4Xd by_run = Eigen::Matrix4Xd::Zero(4, layout.size);
   values.for_each_block(first, size, runner, [&](Rows block) {
@@ -235,6 +235,7 @@ RowSums sum_rows(const Expansion& expansion, Rows rows, const Matrix& offset, co
     total.deviance += parts[part].deviance;
     total.score_squares += parts[part].score_squares;
     total.curvature += parts[part].curvature;
+    total.by_direction += parts[part].by_direction;
     total.descent += parts[part].descent;
   }
   return total;

@@ -13,6 +13,8 @@ struct RowSums {
   double curvature = 0;
   /// Minus half the deviance's gradient, in the order of a Layout.
   Vector descent;
+  /// The same by every input of every direction, used or not.
+  Matrix by_direction;
 };
 
 RowSums sum_rows(const Expansion& expansion, Rows rows, const Matrix& offset, const Runner& runner);

@@ -61,7 +61,14 @@ void add_outer(Eigen::Ref<FloatMatrix> sum, const FloatMatrixRef& a) {
 }
 
 void add_inner(Eigen::Ref<Matrix> sum, const MatrixRef& a) {
-  sum.selfadjointView<Eigen::Upper>().rankUpdate(a.transpose());
+  if (a.cols() > 2 * kThinColumns) {
+    sum.selfadjointView<Eigen::Upper>().rankUpdate(a.transpose());
+    return;
+  }
+  for (Index first = 0; first < a.cols(); first += 3) {
+    const Index end = std::min(first + 3, a.cols());
+    add_thin_cross(a.leftCols(end), a.middleCols(first, end - first), sum.block(0, first, end, end - first));
+  }
 }
 
 Matrix eigenvectors(const Matrix& symmetric) {

@@ -60,7 +60,7 @@ FloatMatrix cross(const FloatMatrixRef& a, const FloatMatrixRef& b);
 /// Adds a a' to the upper triangle of `sum`.
 void add_outer(Eigen::Ref<Matrix> sum, const MatrixRef& a);
 void add_outer(Eigen::Ref<FloatMatrix> sum, const FloatMatrixRef& a);
-/// Adds a' a to the upper triangle of `sum`.
+/// Adds a' a to the upper triangle of `sum`, and overwrites some of the rest.
 void add_inner(Eigen::Ref<Matrix> sum, const MatrixRef& a);
 
 /// Eigenvectors of a symmetric matrix, by ascending eigenvalue.

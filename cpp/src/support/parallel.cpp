@@ -30,7 +30,8 @@ void Runner::run(Index items, [[maybe_unused]] double work, const std::function<
       pthread_atfork([] { omp_pause_resource_all(omp_pause_soft); }, nullptr, nullptr);
 #endif
   constexpr double kLeastParallelWork = 4e4;
-  const int threads = execution_->threads > 0 ? std::min(execution_->threads, omp_get_num_procs())
+  static const int processors = omp_get_num_procs();
+  const int threads = execution_->threads > 0 ? std::min(execution_->threads, processors)
                                               : default_threads();
   if (items > 1 && threads > 1 && work >= kLeastParallelWork && omp_in_parallel() == 0) {
     std::exception_ptr failure;

@@ -1,0 +1,47 @@
+#include "solvers/support.hpp"
+
+#include <utility>
+
+#include "support/knob.hpp"
+
+namespace ridgepursuit {
+
+bool selects_inputs(const Dictionary& dictionary) {
+  // Nearly collinear inputs matter only in combination, which a test of each alone cannot see.
+  const Geometry& geometry = dictionary.geometry();
+  return !dictionary.is_sparse() && geometry.well_conditioned && geometry.inputs_per_row < 0.5 && count(geometry.varying) > KNOB("SELECT", 32);
+}
+
+bool revise_support(Ridge& ridge, const Dictionary& dictionary) {
+  if (ridge.input_evidence.size() == 0 || !selects_inputs(dictionary)) return false;
+  const double kFalseShare = KNOB("FDR", 0.3);
+  constexpr Index kLeastInputs = 4;
+  // Benjamini and Hochberg's rule is strict when few inputs matter, and lenient when many do.
+  const std::vector<Index>& inputs = dictionary.geometry().varying;
+  const Vector evidence = std::exchange(ridge.input_evidence, {})(inputs);
+  const std::vector<Index> order = ascending(-evidence);
+  Index kept = count(order);
+  while (kept > kLeastInputs && std::erfc(std::sqrt(evidence[order[kept - 1]] / 2)) > kFalseShare * real(kept) / real(count(order))) --kept;
+  std::vector<Index> support(kept);
+  for (Index k = 0; k < kept; ++k) support[k] = inputs[order[k]];
+  std::sort(support.begin(), support.end());
+  if (support == ridge.support) return false;
+
+  Matrix directions = Matrix::Zero(ridge.term.directions.rows(), ridge.term.dims());
+  directions(support, Eigen::all) = ridge.term.directions(support, Eigen::all);
+  // A term whose weights are all weak would be changed beyond repair.
+  for (Index axis = 0; axis < directions.cols(); ++axis) {
+    const Geometry& geometry = dictionary.geometry();
+    const auto before = ridge.term.directions.col(axis);
+    if (geometry.deviation(before - directions.col(axis)) > 0.8 * geometry.deviation(before)) return false;
+    directions.col(axis) *= dictionary.rescaling(directions.col(axis));
+  }
+  Vector precisions = Vector::Constant(directions.rows(), 1 / ridge.precisions.cwiseInverse().mean());
+  precisions(ridge.support) = ridge.precisions;
+  ridge.precisions = precisions(support);
+  ridge.term.directions = std::move(directions);
+  ridge.support = std::move(support);
+  return true;
+}
+
+}  // namespace ridgepursuit
