@@ -20,7 +20,7 @@ Matrix roughness(const SplineBasis& basis, int order) {
     derivative = ((derivative.bottomRows(rows) - derivative.topRows(rows)).array().colwise() / width).eval();
     at = ((at.tail(rows) + at.head(rows)) / 2).eval();
   }
-  derivative.array().colwise() *= width.sqrt() * (width / mean_width).pow(KNOB("ADAPT", 0.75) * (order - 0.5));
+  derivative.array().colwise() *= width.sqrt() * (width / mean_width).pow(KNOB("ADAPT", 0.5) * (order - 0.5));
   return cross(derivative, derivative);
 }
 

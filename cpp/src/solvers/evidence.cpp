@@ -14,7 +14,7 @@ double within_factor(double value, double previous, double factor) {
 void update_input_priors(Expansion& expansion, const std::vector<RidgePosterior>& posteriors, const Geometry& geometry) {
   // An input that rests on a few rows must not earn a wide prior by fitting an outlier among them.
   const Array caution = 1 + (KNOB("RARE", 20) / geometry.effective_rows).square();
-  const Array input_pooling = (KNOB("KI", 0.5) + KNOB("KD", 20) * geometry.inputs_per_row) * caution;
+  const Array input_pooling = (KNOB("KI", 0.5) + KNOB("KD", 5) * geometry.inputs_per_row) * caution;
   const Index d = expansion.ridges[0].term.directions.rows();
   Array squares = Array::Zero(d);
   Array determined = Array::Zero(d);

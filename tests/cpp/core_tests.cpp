@@ -1,0 +1,159 @@
+// Tests that need the core's internals, and a pass over every kind of fit for the sanitizers.
+#include <cstdio>
+#include <map>
+#include <thread>
+
+#include "../../bench/cpp/cases.hpp"
+#include "pursuit/new_ridge.hpp"
+#include "ridges/spline_fit.hpp"
+#include "solvers/joint_update.hpp"
+#include "solvers/row_sums.hpp"
+
+namespace {
+
+using namespace ridgepursuit;
+
+void expect(bool condition, const std::string& what) {
+  if (!condition) throw std::runtime_error(what);
+}
+
+void expect_close(const Matrix& found, const Matrix& wanted, double tolerance, const std::string& what) {
+  const double error = (found - wanted).norm() / wanted.norm();
+  expect(error < tolerance, what + " is off by " + std::to_string(error));
+}
+
+/// The expansion with one parameter changed, in the order of its Layout.
+Expansion nudged(Expansion expansion, Index slot, double step) {
+  const Layout layout(expansion);
+  const Vector change = step * Vector::Unit(layout.size, slot);
+  expansion.intercept += change.segment(layout.intercept, expansion.intercept.size());
+  for (Index m = 0; m < count(layout.ridges); ++m) {
+    Ridge& ridge = expansion.ridges[m];
+    const Index inputs = count(ridge.support);
+    const Vector& coefficients = ridge.shape().coefficients();
+    ridge.term.directions(ridge.support, Eigen::all) +=
+        change.segment(layout.ridges[m].directions, inputs * ridge.term.dims()).reshaped(inputs, ridge.term.dims());
+    ridge.term.loadings.head(layout.loadings) += change.segment(layout.ridges[m].loadings, layout.loadings);
+    ridge.shape().set_coefficients(coefficients + change.segment(layout.ridges[m].coefficients, coefficients.size()));
+  }
+  return expansion;
+}
+
+/// J'WJ from a finite-difference Jacobian, which has a row for each output of each data row.
+Matrix dense_gram(const Matrix& jacobian, const Matrix& curvature, const Vector& weights, bool is_softmax) {
+  Matrix gram = Matrix::Zero(jacobian.cols(), jacobian.cols());
+  for (Index i = 0; i < curvature.rows(); ++i) {
+    Matrix hessian = curvature.row(i).asDiagonal();
+    if (is_softmax) hessian -= cross(curvature.middleRows(i, 1), curvature.middleRows(i, 1));
+    const Matrix own = jacobian(Eigen::seqN(i, curvature.cols(), curvature.rows()), Eigen::all);
+    gram += weights[i] * cross(own, product(hessian, own));
+  }
+  return gram;
+}
+
+void derivatives_match_finite_differences(const Case& example) {
+  const Execution execution;
+  const Runner runner(execution);
+  const Table table(300, 4, example);
+  const Options& options = example.options;
+  const Loss loss(options.loss, options.quantile, example.outputs);
+  const Sample sample(table.data(), loss, kMargin, nullptr, 0, runner);
+  const Dictionary dictionary(options, sample);
+  const Rows rows = sample.training();
+  Random random(1);
+  Expansion expansion{loss, loss.constant(rows.y(), rows.weights())};
+  for (int term = 0; term < 2; ++term) {
+    expansion.ridges.push_back(propose_ridges(expansion, rows, dictionary, options.projection_dim, 0.01, random, runner)[0]);
+  }
+  const Index size = Layout(expansion).size;
+  Matrix jacobian(rows.y().size(), size);
+  Vector descent(size);
+  constexpr double kStep = 1e-6;
+  for (Index slot = 0; slot < size; ++slot) {
+    const Matrix up = link_values(nudged(expansion, slot, kStep), rows, runner);
+    const Matrix down = link_values(nudged(expansion, slot, -kStep), rows, runner);
+    jacobian.col(slot) = (up - down).reshaped() / (2 * kStep);
+    descent[slot] = rows.weights().dot(loss.deviance(rows.y(), down) - loss.deviance(rows.y(), up)) / (4 * kStep);
+  }
+  const Matrix gram = dense_gram(jacobian, loss.curvature(rows.y(), link_values(expansion, rows, runner)), rows.weights(),
+                                 loss.link() == Link::softmax);
+  expect_close(sum_rows(expansion, rows, {}, runner).descent, descent, 1e-5, "the gradient");
+  expect_close(sum_gram(expansion, rows, {}, false, runner), gram, 1e-6, "J'J");
+  expect_close(sum_gram(expansion, rows, {}, true, runner), gram, 1e-5, "single-precision J'J");
+}
+
+void fits_and_round_trips(const Case& example) {
+  const Table table(400, 4, example);
+  int steps = 0;
+  const Model model = fit(table.data(), example.options, {}, [&](const Step&) { ++steps; });
+  expect(steps > 0 && model.n_terms() > 0, "no term was fitted");
+  std::array<Matrix, 2> predictions{Matrix(400, example.outputs), Matrix(400, example.outputs)};
+  std::thread other([&] { model.predict(matrix_view(table.x), output_view(predictions[0])); });
+  Model::from_bytes(model.to_bytes()).predict(matrix_view(table.x), output_view(predictions[1]));
+  other.join();
+  expect(predictions[0] == predictions[1], "the reloaded model predicts otherwise");
+  const double total = (table.y.rowwise() - table.y.colwise().mean()).squaredNorm();
+  expect((predictions[0] - table.y).squaredNorm() < 0.6 * total, "the fit is poor");
+}
+
+void mother_moments_vanish() {
+  const Vector t = Vector::LinSpaced(5001, -12.5, 12.5);
+  Vector psi(t.size());
+  Vector slope(t.size());
+  for (const int order : {1, 2, 3, 5, 10}) {
+    Mother{order}.evaluate(t.data(), 0, t.size(), psi.data(), slope.data());
+    for (int power = 0; power <= order; ++power) {
+      const Array integrand = t.array().pow(power) * psi.array();
+      const bool vanishes = std::abs(integrand.sum()) < 1e-10 * integrand.abs().sum();
+      expect(vanishes == (power < order), "moment " + std::to_string(power) + " of order " + std::to_string(order));
+    }
+  }
+  Mother{kMaxRidgeletOrder}.evaluate(t.data(), 0, t.size(), psi.data(), slope.data());
+  expect(slope.allFinite() && psi.cwiseAbs().maxCoeff() < 1.1, "a high order overflows");
+}
+
+void splines_reproduce_cubics_on_skewed_knots() {
+  const Execution execution;
+  const Vector t = Random(0).normal(500, 1).array().exp();
+  const Vector y = t.array().cube() - t.array();
+  const Shape spline = closest_spline(blank_spline(t, 30, false, Runner(execution)), t, y);
+  expect_close(spline.values(t), y, 1e-2, "a cubic");
+  const Shape line(spline.bases(), spline.bases()[0]->greville());
+  expect_close(line.values(Vector(3 * t.array() - 5)), 3 * t.array() - 5, 1e-12, "a line, beyond the knots too");
+}
+
+void cancelling_throws() {
+  const Table table(20000, 4, cases()[0]);
+  for (const int allowed : {0, 50, 500}) {
+    int polls = 0;
+    try {
+      fit(table.data(), {}, {2, [&] { return ++polls > allowed; }});
+    } catch (const Cancelled&) {
+      continue;
+    }
+    expect(false, "the fit ran to its end");
+  }
+}
+
+}  // namespace
+
+int main() {
+  std::map<std::string, std::function<void()>> tests{{"mother moments", mother_moments_vanish},
+                                                     {"splines", splines_reproduce_cubics_on_skewed_knots},
+                                                     {"cancelling", cancelling_throws}};
+  for (const Case& example : cases()) {
+    tests["fit " + example.name] = [=] { fits_and_round_trips(example); };
+    if (example.options.update == Update::joint) tests["derivatives " + example.name] = [=] { derivatives_match_finite_differences(example); };
+  }
+  int failed = 0;
+  for (const auto& [name, test] : tests) {
+    try {
+      test();
+    } catch (const std::exception& failure) {
+      std::printf("FAILED %s: %s\n", name.c_str(), failure.what());
+      ++failed;
+    }
+  }
+  std::printf("%d passed, %d failed\n", static_cast<int>(tests.size()) - failed, failed);
+  return failed == 0 ? 0 : 1;
+}
