@@ -4,12 +4,12 @@ from functools import partial
 
 import matplotlib.pyplot as plt
 import numpy as np
-from measure import figure_path, geomean, header, main, rmse, row, run, seconds
-from problems import TABLES, Split, friedman1, robot_arm, simulate, table
 from sklearn.ensemble import HistGradientBoostingRegressor
 from sklearn.linear_model import Ridge
 from sklearn.neighbors import KNeighborsRegressor
 
+from measure import figure_path, geomean, header, main, rmse, row, run, seconds
+from problems import TABLES, Split, friedman1, robot_arm, simulate, table
 from ridgepursuit import BandNeighborsRegressor, LocalGreedyRegressor, ProjectionPursuitRegressor
 
 STEPS = 15
@@ -41,7 +41,9 @@ def rival_errors(data: Split, centre: np.ndarray) -> dict[str, float]:
         "global joint fit": run(start, data, 1e-9).error,
         "init and cv": run(tuned, data, 1e-9).error,
         "kNN": min(run(KNeighborsRegressor(k), data, 1e-9).error for k in (5, 20, 80)),
-        "kernel linear": min(rmse(Ridge(1e-6).fit(data.X, data.y, w).predict(data.X_test), data.y_test) for w in kernels),
+        "kernel linear": min(
+            rmse(Ridge(1e-6).fit(data.X, data.y, w).predict(data.X_test), data.y_test) for w in kernels
+        ),
     }
 
 
@@ -49,7 +51,13 @@ def centres() -> None:
     dimensions, seeds = (2, 5, 10, 20, 50), range(8)
     figure, panels = plt.subplots(1, len(dimensions), figsize=(15, 3.6), layout="constrained", sharey=True)
     rivals = ["global joint fit", "init and cv", "kNN", "kernel linear"]
-    header(f"RMSE near the centre after {STEPS} steps, 8 seeds", "d", *(f"w = {w:g}" for w in WEIGHTS), *rivals, "worst init and cv / start")
+    header(
+        f"RMSE near the centre after {STEPS} steps, 8 seeds",
+        "d",
+        *(f"w = {w:g}" for w in WEIGHTS),
+        *rivals,
+        "worst init and cv / start",
+    )
     for d, ax in zip(dimensions, panels, strict=True):
         cases, last = [near_centre(d, seed) for seed in seeds], []
         for w in WEIGHTS:
@@ -77,8 +85,12 @@ def neighbors() -> None:
         for data in (table(name, seed) for seed in range(1 if name == "diamonds" else 3)):
             model = BandNeighborsRegressor()
             ours = run(model, data, 1e-9)
-            others = [run(peer, data, 1e-9).error for peer in (ProjectionPursuitRegressor(), HistGradientBoostingRegressor())]
-            results.append([ours.seconds, ours.error, rmse(model.estimator_.predict(data.X_test), data.y_test), *others])
+            others = [
+                run(peer, data, 1e-9).error for peer in (ProjectionPursuitRegressor(), HistGradientBoostingRegressor())
+            ]
+            results.append(
+                [ours.seconds, ours.error, rmse(model.estimator_.predict(data.X_test), data.y_test), *others]
+            )
         spent, error, *others = np.mean(results, axis=0)
         ratios.append(error / np.array(others))
         row(name, *ratios[-1], spent)
@@ -98,7 +110,9 @@ def speed() -> None:
     row(f"10,000 queries, 100,000 x 20, {len(model.bands_)} bands", ours, "brute-force kNN", theirs, ours / theirs)
     for n in (4000, 100_000):
         data = simulate(friedman1, n, 10, low=0)
-        ours, theirs = (run(m, data).seconds for m in (LocalGreedyRegressor(10), ProjectionPursuitRegressor(10, update="relaxed")))
+        ours, theirs = (
+            run(m, data).seconds for m in (LocalGreedyRegressor(10), ProjectionPursuitRegressor(10, update="relaxed"))
+        )
         row(f"10 local steps, {n:,} x 10", ours, "global relaxed fit", theirs, ours / theirs)
 
 

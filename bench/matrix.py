@@ -6,13 +6,13 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from measure import header, main, row, run, seconds
-from problems import Split, simulate, three_ridges
 from sklearn.base import is_classifier
 from sklearn.ensemble import HistGradientBoostingClassifier, HistGradientBoostingRegressor
 from threadpoolctl import threadpool_limits
 
 import ridgepursuit as rp
+from measure import header, main, row, run, seconds
+from problems import Split, simulate, three_ridges
 
 # name: rows, columns, whether the inputs are tied, whether they come as a frame
 SHAPES = {
@@ -25,9 +25,17 @@ SHAPES = {
 
 
 def models() -> dict[str, object]:
-    families = {"curves": rp.ProjectionPursuitRegressor, "sigmoids": rp.SigmoidPursuitRegressor, "ridgelets": rp.RidgeletPursuitRegressor}
+    families = {
+        "curves": rp.ProjectionPursuitRegressor,
+        "sigmoids": rp.SigmoidPursuitRegressor,
+        "ridgelets": rp.RidgeletPursuitRegressor,
+    }
     return {
-        **{f"{name}, {u}": make(5, update=u) for name, make in families.items() for u in ("joint", "pure", "relaxed", "backfit")},
+        **{
+            f"{name}, {u}": make(5, update=u)
+            for name, make in families.items()
+            for u in ("joint", "pure", "relaxed", "backfit")
+        },
         **{loss: rp.ProjectionPursuitRegressor(5, loss=loss) for loss in ("huber", "quantile", "poisson", "gamma")},
         "planes": rp.ProjectionPursuitRegressor(2, projection_dim=2),
         "local": rp.LocalGreedyRegressor(5),
@@ -52,7 +60,18 @@ def matrix() -> None:
     for shape, settings in SHAPES.items():
         numbers = make_data(*settings)
         labels = numbers._replace(y=1.0 * (numbers.y > 5.5), y_test=1.0 * (numbers.y_test > 5.5))
-        header(f"{shape}; ms, with 5,000 queries", "model", "fit, 1 thread", "fit, 2", "RMSE", "predict", "gradient", "explain", "save", "load")
+        header(
+            f"{shape}; ms, with 5,000 queries",
+            "model",
+            "fit, 1 thread",
+            "fit, 2",
+            "RMSE",
+            "predict",
+            "gradient",
+            "explain",
+            "save",
+            "load",
+        )
         for name, model in models().items():
             data = labels if is_classifier(model) else numbers
             with threadpool_limits(1):
@@ -60,7 +79,12 @@ def matrix() -> None:
             result = run(model, data, 0.1)
             works = [partial(model.predict, data.X_test)]
             if hasattr(model, "explain"):
-                works += [partial(model.gradient, data.X_test), partial(model.explain, data.X_test[:1]), partial(model.save, path), partial(rp.load, path)]
+                works += [
+                    partial(model.gradient, data.X_test),
+                    partial(model.explain, data.X_test[:1]),
+                    partial(model.save, path),
+                    partial(rp.load, path),
+                ]
             times = [1e3 * seconds(work, 0.02) for work in works]
             row(name, 1e3 * serial.seconds, 1e3 * result.seconds, result.error, *times, *[""] * (5 - len(times)))
 

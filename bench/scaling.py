@@ -8,9 +8,9 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
+
 from measure import header, main, row, seconds
 from problems import simulate, three_ridges
-
 from ridgepursuit import ProjectionPursuitRegressor, SigmoidPursuitRegressor
 
 

@@ -46,7 +46,9 @@ class ScipyPursuit:
             values = self.mother(head @ W)[0]
             norms = np.sum(values**2, axis=0) + 1e-12
             c = part @ values / norms
-            fits = [self._descend(head, part, np.r_[c[k], W[:, k]], 2e-3 / step) for k in np.argsort(-c * c * norms)[:4]]
+            fits = [
+                self._descend(head, part, np.r_[c[k], W[:, k]], 2e-3 / step) for k in np.argsort(-c * c * norms)[:4]
+            ]
             best = min(fits, key=lambda fit: fit.cost).x
             self.atoms.append(best if len(r) == len(part) else self._descend(Z, r, best, 2e-3 / step).x)
             r = r - self.atoms[-1][0] * self.mother(Z @ self.atoms[-1][1:])[0]

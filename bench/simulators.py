@@ -5,7 +5,9 @@ import numpy as np
 
 def borehole(X: np.ndarray) -> np.ndarray:
     well, reach, upper_flow, upper_head, lower_flow, lower_head, length, conductivity = X.T
-    resistance = np.log(reach / well) * (1 + upper_flow / lower_flow) + 2 * length * upper_flow / (well**2 * conductivity)
+    resistance = np.log(reach / well) * (1 + upper_flow / lower_flow) + 2 * length * upper_flow / (
+        well**2 * conductivity
+    )
     return 2 * np.pi * upper_flow * (upper_head - lower_head) / resistance
 
 

@@ -3,12 +3,12 @@
 from functools import partial
 
 import numpy as np
-import problems
-from measure import figure_path, geomean, header, main, row, run, run_r, scaled, seconds
-from problems import friedman1, mutilated_gaussian, robot_arm, simulate, table, three_ridges
 from sklearn.ensemble import HistGradientBoostingRegressor
 from sklearn.linear_model import LinearRegression, RidgeCV
 
+import problems
+from measure import figure_path, geomean, header, main, row, run, run_r, scaled, seconds
+from problems import friedman1, mutilated_gaussian, robot_arm, simulate, table, three_ridges
 from ridgepursuit import ProjectionPursuitRegressor, smooth
 
 
@@ -36,7 +36,9 @@ def versus_r() -> None:
 def versus_port() -> None:
     from skpp import ProjectionPursuitRegressor as Port
 
-    header("The Python port, three ridges, 10,000 x 20, 3 terms", "ours s", "port s", "speed-up", "our RMSE", "its RMSE")
+    header(
+        "The Python port, three ridges, 10,000 x 20, 3 terms", "ours s", "port s", "speed-up", "our RMSE", "its RMSE"
+    )
     data = simulate(three_ridges, 10_000, 20)
     ours, theirs = run(ProjectionPursuitRegressor(3), data), run(Port(r=3), data, 1e-9)
     row(ours.seconds, theirs.seconds, theirs.seconds / ours.seconds, ours.error, theirs.error)
@@ -53,7 +55,11 @@ def smoother() -> None:
     header("smooth at span 0.05", "x", "n", "ours ms", "supsmu ms", "speed-up")
     rng = np.random.default_rng(0)
     for n in (100_000, 1_000_000):
-        kinds = {"unsorted": rng.normal(size=n), "skewed": rng.lognormal(0, 2, n), "tied": rng.integers(0, 200, n) / 1.0}
+        kinds = {
+            "unsorted": rng.normal(size=n),
+            "skewed": rng.lognormal(0, 2, n),
+            "tied": rng.integers(0, 200, n) / 1.0,
+        }
         for name, x in kinds.items():
             y = np.sin(x) + rng.normal(size=n)
             ours, theirs = seconds(partial(smooth, x, y)), seconds(partial(peer, x, y))
@@ -74,7 +80,12 @@ def defaults() -> None:
         "boosting": partial(run, HistGradientBoostingRegressor(random_state=0), budget=0.1),
         "ridge regression": partial(run, scaled(RidgeCV(np.logspace(-6, 3, 19))), budget=0.1),
     }
-    header("Defaults: each peer's time and RMSE over ours", "case", "ours s", *(f"{p}: {q}" for p in peers for q in ("time", "RMSE")))
+    header(
+        "Defaults: each peer's time and RMSE over ours",
+        "case",
+        "ours s",
+        *(f"{p}: {q}" for p in peers for q in ("time", "RMSE")),
+    )
     ratios = []
     for name, make in cases.items():
         splits = [make(seed=seed) for seed in range(1 if name == "diamonds" else 3)]
@@ -97,7 +108,10 @@ def prediction() -> None:
     data = simulate(friedman1, 5000, 20, low=0)
     model, linear = ProjectionPursuitRegressor(5).fit(data.X, data.y), LinearRegression().fit(data.X, data.y)
     many, one = np.random.default_rng(0).uniform(0, 1, (1_000_000, 20)), data.X[:1]
-    for X, name, baseline in [(many, "`X @ directions_.T`", lambda X: X @ model.directions_.T), (one, "`LinearRegression`", linear.predict)]:
+    for X, name, baseline in [
+        (many, "`X @ directions_.T`", lambda X: X @ model.directions_.T),
+        (one, "`LinearRegression`", linear.predict),
+    ]:
         ours, theirs = seconds(partial(model.predict, X)), seconds(partial(baseline, X))
         row(f"{len(X):,}", 1e3 * ours, name, 1e3 * theirs, ours / theirs)
 

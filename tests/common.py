@@ -68,6 +68,8 @@ def refit(model, X, y, X_test, **fit):
 
 def run_python(code, **options):
     """Runs code in a new interpreter, and returns what it prints."""
-    done = subprocess.run([sys.executable, "-c", textwrap.dedent(code)], capture_output=True, text=True, timeout=600, **options)
+    done = subprocess.run(
+        [sys.executable, "-c", textwrap.dedent(code)], capture_output=True, text=True, timeout=600, **options
+    )
     assert done.returncode == 0, done.stderr
     return done.stdout

@@ -11,9 +11,9 @@ from pathlib import Path
 import numpy as np
 import pytest
 from cmake import CMAKE_BIN_DIR
-from common import REGRESSORS, base, each
 from numpy.testing import assert_allclose
 
+from common import REGRESSORS, base, each
 from ridgepursuit import load
 
 
@@ -30,7 +30,16 @@ def hosts(tmp_path_factory):
     shutil.copytree(Path(__file__).with_name("embed"), folder / "source")
     wheel = "-Dridgepursuit_DIR=" + run(sys.executable, "-m", "ridgepursuit", "--cmake-dir").strip()
     flags = os.environ["HOST_CMAKE_FLAGS"].split() if "HOST_CMAKE_FLAGS" in os.environ else [wheel]
-    run(cmake, "-S", folder / "source", "-B", folder, "-DCMAKE_BUILD_TYPE=Release", f"-DCMAKE_PREFIX_PATH={sysconfig.get_path('purelib')}", *flags)
+    run(
+        cmake,
+        "-S",
+        folder / "source",
+        "-B",
+        folder,
+        "-DCMAKE_BUILD_TYPE=Release",
+        f"-DCMAKE_PREFIX_PATH={sysconfig.get_path('purelib')}",
+        *flags,
+    )
     run(cmake, "--build", folder, "--parallel", "2")
     return folder
 

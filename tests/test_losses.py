@@ -3,10 +3,10 @@
 import numpy as np
 import pandas as pd
 import pytest
-from common import REGRESSORS, base, each
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.special import softmax
 
+from common import REGRESSORS, base, each
 from ridgepursuit import (
     BandNeighborsRegressor,
     LocalGreedyRegressor,
@@ -86,14 +86,18 @@ def test_probabilities_are_recovered(count, update):
     model = ProjectionPursuitClassifier(update=update).fit(X, y)
     assert np.abs(model.predict_proba(X) - p).mean() < 0.035
     scores = model.decision_function(X)
-    assert_allclose(softmax(np.c_[0 * scores, scores] if count == 2 else scores, axis=1), model.predict_proba(X), atol=1e-12)
+    assert_allclose(
+        softmax(np.c_[0 * scores, scores] if count == 2 else scores, axis=1), model.predict_proba(X), atol=1e-12
+    )
     assert_allclose((model.intercept_ + model.predict_terms(X) @ model.loadings_).squeeze(), scores, atol=1e-10)
     step = np.array([1e-7, 0, 0, 0])
     slopes = (model.predict_proba(X + step) - model.predict_proba(X - step)) / 2e-7
     assert_allclose(model.gradient(X)[..., 0], slopes[:, 1] if count == 2 else slopes, atol=1e-5)
 
 
-@pytest.mark.parametrize("labels", [["no", "yes"], [False, True], [-3, 7], [1.0, 2.0], pd.Categorical(["a", "b"])], ids=str)
+@pytest.mark.parametrize(
+    "labels", [["no", "yes"], [False, True], [-3, 7], [1.0, 2.0], pd.Categorical(["a", "b"])], ids=str
+)
 def test_any_label_type(labels):
     X, y, _ = classes(2, 300)
     expected = np.asarray(labels)[ProjectionPursuitClassifier().fit(X, y).predict(X)]
@@ -103,10 +107,14 @@ def test_any_label_type(labels):
 def test_class_weights_move_the_odds():
     X, y = np.zeros((100, 1)), np.arange(100) < 20
     for weight, share in [(None, 0.2), ("balanced", 0.5), ({True: 8}, 2 / 3)]:
-        assert ProjectionPursuitClassifier(class_weight=weight).fit(X, y).predict_proba(X)[0, 1] == pytest.approx(share, abs=1e-3)
+        assert ProjectionPursuitClassifier(class_weight=weight).fit(X, y).predict_proba(X)[0, 1] == pytest.approx(
+            share, abs=1e-3
+        )
 
 
-@pytest.mark.parametrize(("y", "message"), [([1, 1, 1], "one class"), (["a", None, "b"], "missing"), ([0.5, 1.2, 3], "continuous")])
+@pytest.mark.parametrize(
+    ("y", "message"), [([1, 1, 1], "one class"), (["a", None, "b"], "missing"), ([0.5, 1.2, 3], "continuous")]
+)
 def test_bad_labels_are_named(y, message):
     with pytest.raises(ValueError, match=message):
         ProjectionPursuitClassifier().fit([[0], [1], [2]], y)
@@ -148,5 +156,7 @@ def test_standard_errors_match_the_spread_over_refits():
     spread = np.std([fit.directions_ for fit in fits], axis=0)
     assert_allclose(np.mean([fit.directions_se_ for fit in fits], axis=0), spread, rtol=0.35)
     curves = [fit.curve(0, 11) for fit in fits]
-    spread = np.std([np.interp(curves[0].projection, *(lambda c: (c.projection, c.value))(fit.curve(0))) for fit in fits], axis=0)
+    spread = np.std(
+        [np.interp(curves[0].projection, *(lambda c: (c.projection, c.value))(fit.curve(0))) for fit in fits], axis=0
+    )
     assert_allclose(np.mean([curve.standard_error for curve in curves], axis=0)[1:-1], spread[1:-1], rtol=0.5)

@@ -4,11 +4,11 @@ from math import factorial
 
 import numpy as np
 import pytest
-from common import base
 from numpy.polynomial.hermite_e import hermeval
 from numpy.testing import assert_allclose
 from scipy.special import expit
 
+from common import base
 from ridgepursuit import ProjectionPursuitRegressor, RidgeletPursuitRegressor, SigmoidPursuitRegressor, smooth
 
 FAMILIES = [ProjectionPursuitRegressor, SigmoidPursuitRegressor, RidgeletPursuitRegressor]
@@ -34,7 +34,9 @@ def test_steps_never_raise_the_loss(family, update):
 def test_backfitting_and_the_joint_update_beat_pure_pursuit(family):
     X, y, _, _ = base(600)
     y = y + np.sin(X[:, 0] + X[:, 1])
-    loss = {update: family(5, update=update).fit(X, y).history_["train_loss"][-1] for update in ("pure", "backfit", "joint")}
+    loss = {
+        update: family(5, update=update).fit(X, y).history_["train_loss"][-1] for update in ("pure", "backfit", "joint")
+    }
     assert max(loss["joint"], loss["backfit"]) < loss["pure"]
 
 
@@ -48,7 +50,9 @@ def test_pure_ridgelet_pursuit_conserves_energy():
     X, y, _, _ = base()
     path = stages(RidgeletPursuitRegressor(15, update="pure", order="admissible").fit(X, y), X, y)
     # The norm of a step is its unit-norm atom's coefficient.
-    assert np.sum(np.diff(path, axis=0) ** 2) + np.sum((y - path[-1]) ** 2) == pytest.approx(np.sum((y - y.mean()) ** 2), rel=1e-10)
+    assert np.sum(np.diff(path, axis=0) ** 2) + np.sum((y - path[-1]) ** 2) == pytest.approx(
+        np.sum((y - y.mean()) ** 2), rel=1e-10
+    )
 
 
 @pytest.mark.parametrize(("order", "derivative"), [(1, 1), (2, 2), ("admissible", 3)])

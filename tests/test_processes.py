@@ -6,12 +6,12 @@ from concurrent.futures import ThreadPoolExecutor
 import joblib
 import numpy as np
 import pytest
-from common import ESTIMATORS, base, base_for, each, run_python, values
 from dask.distributed import Client, LocalCluster
 from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.model_selection import GridSearchCV
 from threadpoolctl import threadpool_limits
 
+from common import ESTIMATORS, base, base_for, each, run_python, values
 from ridgepursuit import LocalGreedyRegressor, ProjectionPursuitRegressor
 from ridgepursuit._native import SUPPORTED_LEVELS, thread_count
 
@@ -102,7 +102,13 @@ def test_a_dask_cluster_gives_the_same_results():
 
     with joblib.parallel_config(backend="sequential"):
         expected = work()
-    cluster = LocalCluster(n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None, scheduler_kwargs={"dashboard_address": "127.0.0.1:0"})
+    cluster = LocalCluster(
+        n_workers=2,
+        threads_per_worker=1,
+        host="127.0.0.1",
+        dashboard_address=None,
+        scheduler_kwargs={"dashboard_address": "127.0.0.1:0"},
+    )
     with cluster, Client(cluster), joblib.parallel_config(backend="dask"):
         assert_array_equal(work(), expected)
         assert joblib.Parallel(-1)(joblib.delayed(thread_count)(None) for _ in range(4)) == [1] * 4

@@ -2,15 +2,17 @@
 
 import numpy as np
 import pytest
-from common import ESTIMATORS, VARIANTS, each, refit, values
 from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.base import is_classifier
 
+from common import ESTIMATORS, VARIANTS, each, refit, values
 from ridgepursuit import load
 
-pytestmark = pytest.mark.filterwarnings("ignore::ridgepursuit.ThinBandWarning", "ignore::sklearn.exceptions.ConvergenceWarning")
+pytestmark = pytest.mark.filterwarnings(
+    "ignore::ridgepursuit.ThinBandWarning", "ignore::sklearn.exceptions.ConvergenceWarning"
+)
 
 COLUMNS = [
     lambda rng, n: rng.normal(size=n),
@@ -28,7 +30,9 @@ COLUMNS = [
 @st.composite
 def tables(draw):
     rng, n = np.random.default_rng(draw(st.integers(0, 10**6))), draw(st.sampled_from([2, 3, 7, 20, 40, 120]))
-    X = np.transpose([COLUMNS[k](rng, n) for k in draw(st.lists(st.integers(0, 8), min_size=2, max_size=5))]).astype(float)
+    X = np.transpose([COLUMNS[k](rng, n) for k in draw(st.lists(st.integers(0, 8), min_size=2, max_size=5))]).astype(
+        float
+    )
     y = np.sin(np.nan_to_num(X[:, 0])) + COLUMNS[draw(st.integers(0, 7))](rng, n)
     return X, y, draw(st.sampled_from([None, rng.lognormal(0, 3, n)]))
 

@@ -5,9 +5,9 @@ import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
 import pytest
-from common import ESTIMATORS, REGRESSORS, VARIANTS, base, base_for, each
 from numpy.testing import assert_allclose
 
+from common import ESTIMATORS, REGRESSORS, VARIANTS, base, base_for, each
 from ridgepursuit import ProjectionPursuitClassifier, ProjectionPursuitRegressor, plot
 
 NAMES = ["<script>alert(1)</script>", r"$\bad{ & $", "_under", "größe", 'a"b']
@@ -27,7 +27,12 @@ def test_users_text_stays_text(model):
     assert all(name in str(summary) for name in NAMES)
     assert "<script>" not in summary._repr_html_()
     assert "&lt;script&gt;" in summary._repr_html_()
-    axes = [plot.curves(model, frame, y, terms=[0])[0], plot.loadings(model), plot.error_path(model), plot.explanation(model, frame[:1])]
+    axes = [
+        plot.curves(model, frame, y, terms=[0])[0],
+        plot.loadings(model),
+        plot.error_path(model),
+        plot.explanation(model, frame[:1]),
+    ]
     for ax in [*axes, plot.importances(model)]:
         ax.figure.draw_without_rendering()
     assert r"\$\bad{ & \$" in [label.get_text() for label in ax.get_yticklabels()]
@@ -76,7 +81,9 @@ def test_curves_use_the_given_axes_on_one_scale():
 def test_several_classes_are_plotted_one_at_a_time():
     X, y, _, _ = base()
     model = ProjectionPursuitClassifier().fit(X, np.digitize(y, [0, 1]))
-    assert_allclose(plot.curves(model, X, output=2)[0].lines[-1].get_ydata(), model.loadings_[0, 2] * model.curve(0).value)
+    assert_allclose(
+        plot.curves(model, X, output=2)[0].lines[-1].get_ydata(), model.loadings_[0, 2] * model.curve(0).value
+    )
     assert plot.explanation(model, X[0], output=2).get_title().endswith(f"{model.decision_function(X)[0, 2]:.5g}")
 
 

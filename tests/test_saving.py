@@ -4,11 +4,11 @@ import struct
 
 import numpy as np
 import pytest
-from common import ESTIMATORS, VARIANTS, base, base_for, each, run_python, values
 from numpy.testing import assert_allclose, assert_array_equal, assert_equal
-from saved_models import FOLDER, behaviour, kinds, table
 
+from common import ESTIMATORS, VARIANTS, base, base_for, each, run_python, values
 from ridgepursuit import ProjectionPursuitClassifier, ProjectionPursuitRegressor, load
+from saved_models import FOLDER, behaviour, kinds, table
 
 
 def public_state(model):
@@ -41,7 +41,9 @@ def test_a_loaded_estimator_refits_as_the_original_would(tmp_path):
         assert behaviour(load(tmp_path / "model").fit(X, response)) == behaviour(model.fit(X, response))
 
 
-@pytest.mark.parametrize("labels", [np.array(["é", '"</b>\0x']), np.array(["a", "b"], dtype=object), np.array([1, 2], "i1")])
+@pytest.mark.parametrize(
+    "labels", [np.array(["é", '"</b>\0x']), np.array(["a", "b"], dtype=object), np.array([1, 2], "i1")]
+)
 def test_labels_keep_their_type(labels, tmp_path):
     X, y, _, _ = base()
     ProjectionPursuitClassifier(1).fit(X, labels[(y > 0.5) * 1]).save(tmp_path / "model")
@@ -82,7 +84,12 @@ def test_any_cut_or_changed_byte_is_detected(saved):
 def test_newer_and_absurd_files_are_refused_under_a_memory_cap(saved):
     data = saved.read_bytes()
     assert with_word(data, 8, 1) == data
-    for name, offset, value in [("newer", 8, 99), ("long", 16, 2**60), ("vector", 32, 2**30), ("negative", 32, 2**64 - 1)]:
+    for name, offset, value in [
+        ("newer", 8, 99),
+        ("long", 16, 2**60),
+        ("vector", 32, 2**30),
+        ("negative", 32, 2**64 - 1),
+    ]:
         saved.with_name(name).write_bytes(with_word(data, offset, value))
     with saved.with_name("huge").open("wb") as file:
         file.write(data)
@@ -98,7 +105,9 @@ def test_newer_and_absurd_files_are_refused_under_a_memory_cap(saved):
                 print(error)
     """
     messages = run_python(code, cwd=saved.parent).splitlines()
-    for message, word in zip(messages, ["newer", "cut short", "impossible size", "impossible size", "longer"], strict=True):
+    for message, word in zip(
+        messages, ["newer", "cut short", "impossible size", "impossible size", "longer"], strict=True
+    ):
         assert word in message
 
 

@@ -1,16 +1,19 @@
 import numpy as np
 import pytest
-from common import ESTIMATORS, base_for, each
 from sklearn.inspection import partial_dependence
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
+from common import ESTIMATORS, base_for, each
+
 
 @parametrize_with_checks(
     ESTIMATORS,
-    expected_failed_checks=lambda _: {"check_sample_weight_equivalence_on_dense_data": "weights are relative, not repeats"},
+    expected_failed_checks=lambda _: {
+        "check_sample_weight_equivalence_on_dense_data": "weights are relative, not repeats"
+    },
 )
 @pytest.mark.filterwarnings("ignore::ridgepursuit.ThinBandWarning")
 def test_estimator_checks(estimator, check):

@@ -53,7 +53,9 @@ def test_a_million_rows_equal_brute_force_on_any_thread_count():
 def test_new_points_equal_brute_force(shape):
     rng = np.random.default_rng(1)
     x, y, points = SHAPES[shape](rng, 300), rng.normal(size=300), rng.uniform(-10, 60, 100)
-    assert_allclose(smooth(x, y, 0.1, x_new=points), [local_line(x, y, np.ones(300), 30, at) for at in points], atol=1e-8)
+    assert_allclose(
+        smooth(x, y, 0.1, x_new=points), [local_line(x, y, np.ones(300), 30, at) for at in points], atol=1e-8
+    )
     assert smooth(x, y, x_new=[]).shape == (0,)
 
 

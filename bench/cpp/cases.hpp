@@ -16,9 +16,16 @@ struct Case {
 
 inline std::vector<Case> cases() {
   std::vector<Case> all;
-  const auto add = [&](const std::string& name) -> Options& { return all.emplace_back(Case{name, {}}).options; };
-  for (const auto& [family, name] : {std::pair{Family::smoother, "smoother"}, {Family::sigmoid, "sigmoid"}, {Family::ridgelet, "ridgelet"}}) {
-    for (const auto& [update, rule] : {std::pair{Update::joint, " joint"}, {Update::pure, " pure"}, {Update::relaxed, " relaxed"}, {Update::backfit, " backfit"}}) {
+  const auto add = [&](const std::string& name) -> Options& {
+    return all.emplace_back(Case{name, {}}).options;
+  };
+  for (const auto& [family, name] : {std::pair{Family::smoother, "smoother"},
+                                     {Family::sigmoid, "sigmoid"},
+                                     {Family::ridgelet, "ridgelet"}}) {
+    for (const auto& [update, rule] : {std::pair{Update::joint, " joint"},
+                                       {Update::pure, " pure"},
+                                       {Update::relaxed, " relaxed"},
+                                       {Update::backfit, " backfit"}}) {
       Options& options = add(std::string(name) + rule);
       options.family = family;
       options.update = update;
@@ -57,7 +64,8 @@ struct Table {
     for (Index k = 0; k < y.cols(); ++k) y.col(k) = 4 + signal + 0.3 * real(k) * t.col(1).sin();
     if (example.options.loss != LossKind::log_loss) return;
     const Array label = (signal > 0.3).cast<double>() + (signal > 1.2).cast<double>();
-    for (Index k = 0; k < y.cols(); ++k) y.col(k) = y.cols() == 1 ? Array(label.min(1.0)) : Array((label == real(k)).cast<double>());
+    for (Index k = 0; k < y.cols(); ++k)
+      y.col(k) = y.cols() == 1 ? Array(label.min(1.0)) : Array((label == real(k)).cast<double>());
   }
 
   Data data() const { return {matrix_view(x), matrix_view(y), view(weights)}; }

@@ -30,13 +30,14 @@ struct Machine {
     const Runner runner(execution);
     const Matrix stream = Matrix::Ones(1 << 20, 64);
     Vector sums(stream.cols());
-    bytes_per_second = 8 * real(stream.size()) / seconds([&] {
-      runner.for_each(stream.cols(), kInfinity, [&](Index j) { sums[j] = stream.col(j).sum(); });
-    });
+    bytes_per_second =
+        8 * real(stream.size()) / seconds([&] {
+          runner.for_each(stream.cols(), kInfinity, [&](Index j) { sums[j] = stream.col(j).sum(); });
+        });
     const Matrix a = Matrix::Ones(480, 480);
     flops_per_second = 8 * 2 * std::pow(480.0, 3) / seconds([&] {
-      runner.for_each(8, kInfinity, [&](Index k) { sums[k] = product(a, a)(0, 0); });
-    });
+                         runner.for_each(8, kInfinity, [&](Index k) { sums[k] = product(a, a)(0, 0); });
+                       });
   }
 
   double bytes_per_second = 0;
@@ -45,7 +46,8 @@ struct Machine {
 
 class Report {
  public:
-  Report(Index n, Index d, const Execution& execution, const Machine& machine) : n_(n), d_(d), threads_(execution.threads), machine_(machine) {}
+  Report(Index n, Index d, const Execution& execution, const Machine& machine)
+      : n_(n), d_(d), threads_(execution.threads), machine_(machine) {}
 
   /// `bytes` and `flops` are the least that the work needs; its limit is whichever takes longer.
   template <class Work>
@@ -54,11 +56,15 @@ class Report {
     const double by_memory = bytes / machine_.bytes_per_second;
     const double by_arithmetic = flops / machine_.flops_per_second;
     start("kernel", name, time);
-    std::printf(R"(, "limit": "%s", "share": %.3f})", by_memory > by_arithmetic ? "memory" : "arithmetic", std::max(by_memory, by_arithmetic) / time);
+    std::printf(R"(, "limit": "%s", "share": %.3f})", by_memory > by_arithmetic ? "memory" : "arithmetic",
+                std::max(by_memory, by_arithmetic) / time);
   }
 
   void start(const char* kind, const char* name, double time) const {
-    std::printf(",\n" R"({"%s": "%s", "n": %td, "d": %td, "threads": %d, "seconds": %.4g)", kind, name, n_, d_, threads_, time);
+    std::printf(
+        ",\n"
+        R"({"%s": "%s", "n": %td, "d": %td, "threads": %d, "seconds": %.4g)",
+        kind, name, n_, d_, threads_, time);
   }
 
  private:
@@ -77,18 +83,24 @@ void time_solver_kernels(const Table& table, const Report& report, const Executi
   Random random(0);
   Expansion expansion{loss, Vector::Zero(1)};
   constexpr int kTerms = 5;
-  expansion.ridges.assign(kTerms, propose_ridges(expansion, rows.head(20000), dictionary, 1, 0.01, random, runner)[0]);
+  expansion.ridges.assign(
+      kTerms, propose_ridges(expansion, rows.head(20000), dictionary, 1, 0.01, random, runner)[0]);
   const Layout layout(expansion);
   const double n = real(rows.size);
   const double cells = real(table.x.size());
-  report.kernel("standardise", 16 * cells, 0, [&] { return Sample(table.data(), loss, kMargin, nullptr, 0, runner); });
-  report.kernel("loss and gradient", 8 * cells, kTerms * (4 * cells + 44 * n), [&] { sum_rows(expansion, rows, {}, runner); });
-  // Useful operations multiply the non-zero entries of a row of J; the dense ones are what a plain product would do.
+  report.kernel("standardise", 16 * cells, 0,
+                [&] { return Sample(table.data(), loss, kMargin, nullptr, 0, runner); });
+  report.kernel("loss and gradient", 8 * cells, kTerms * (4 * cells + 44 * n),
+                [&] { sum_rows(expansion, rows, {}, runner); });
+  // Useful operations multiply the non-zero entries of a row of J; the dense ones are what a plain product
+  // would do.
   const double nonzero = real(layout.dense) + 4 * kTerms;
   for (const bool single : {false, true}) {
     const auto gram = [&] { sum_gram(expansion, rows, {}, single, runner); };
-    report.kernel(single ? "J'J single, useful" : "J'J double, useful", 8 * cells, n * nonzero * nonzero, gram);
-    report.kernel(single ? "J'J single, as dense" : "J'J double, as dense", 8 * cells, n * square(real(layout.size)), gram);
+    report.kernel(single ? "J'J single, useful" : "J'J double, useful", 8 * cells, n * nonzero * nonzero,
+                  gram);
+    report.kernel(single ? "J'J single, as dense" : "J'J double, as dense", 8 * cells,
+                  n * square(real(layout.size)), gram);
   }
 }
 
@@ -101,25 +113,31 @@ void time_public_kernels(const Table& table, const Report& report, const Executi
   Matrix out(n, 1);
   Matrix gradient(d, n);
   const InputVector t = view(table.x.col(0));
-  report.kernel("smooth", 24 * real(n), 30 * real(n), [&] { smooth({t, view(table.y.col(0)), {}}, t, output_view(out).column(0), execution); });
+  report.kernel("smooth", 24 * real(n), 30 * real(n),
+                [&] { smooth({t, view(table.y.col(0)), {}}, t, output_view(out).column(0), execution); });
 
   constexpr Index kQueries = 256;
   const Vector widths = Vector::Constant(d, 0.25);
   std::array<Matrix, 2> sums{Matrix(kQueries, d + 1), Matrix(kQueries, d + 1)};
   report.kernel("band sums", 8 * cells, 4 * cells * kQueries, [&] {
-    band_sums({x, view(table.y.col(0)), {}, x.slice(0, kQueries), view(widths)}, output_view(sums[0]), output_view(sums[1]), execution);
+    band_sums({x, view(table.y.col(0)), {}, x.slice(0, kQueries), view(widths)}, output_view(sums[0]),
+              output_view(sums[1]), execution);
   });
 
   Options options;
   options.n_terms = 5;
-  const Model model = fit({x.slice(0, std::min<Index>(n, 5000)), matrix_view(table.y.topRows(std::min<Index>(n, 5000)))}, options);
-  report.kernel("predict", 8 * cells, 10 * cells + 35 * real(n), [&] { model.predict(x, output_view(out), execution); });
+  const Model model =
+      fit({x.slice(0, std::min<Index>(n, 5000)), matrix_view(table.y.topRows(std::min<Index>(n, 5000)))},
+          options);
+  report.kernel("predict", 8 * cells, 10 * cells + 35 * real(n),
+                [&] { model.predict(x, output_view(out), execution); });
   report.kernel("gradient", 16 * cells, 20 * cells + 55 * real(n),
                 [&] { model.gradient(x, OutputMatrix::row_major(gradient.data(), n, d), execution); });
   report.kernel("predict 1000 single rows", 0, 1000 * (10 * real(d) + 35), [&] {
     for (Index i = 0; i < 1000; ++i) out(i, 0) = model.predict_row(&x(i, 0));
   });
-  report.kernel("to bytes and back", 2 * real(count(model.to_bytes())), 0, [&] { Model::from_bytes(model.to_bytes()); });
+  report.kernel("to bytes and back", 2 * real(count(model.to_bytes())), 0,
+                [&] { Model::from_bytes(model.to_bytes()); });
 }
 
 void time_fits(Index n, Index d, const Report& report, const Execution& execution) {
@@ -129,8 +147,9 @@ void time_fits(Index n, Index d, const Report& report, const Execution& executio
     example.options.n_terms = 5;
     double loss = 0;
     report.start("fit", example.name.c_str(), seconds([&] {
-      fit(table.data(), example.options, execution, [&](const Step& step) { loss = step.train_loss; });
-    }));
+                   fit(table.data(), example.options, execution,
+                       [&](const Step& step) { loss = step.train_loss; });
+                 }));
     std::printf(R"(, "train_loss": %.4g})", loss);
   }
 }
@@ -142,8 +161,9 @@ int main(int argc, char** argv) try {
   for (const int threads : {1, 2}) {
     const Execution execution{threads, {}};
     const Machine machine(execution);
-    std::printf(R"(%s{"machine": "limits", "threads": %d, "GB/s": %.1f, "GFLOP/s": %.1f})", threads == 1 ? "[" : ",\n", threads,
-                machine.bytes_per_second / 1e9, machine.flops_per_second / 1e9);
+    std::printf(R"(%s{"machine": "limits", "threads": %d, "GB/s": %.1f, "GFLOP/s": %.1f})",
+                threads == 1 ? "[" : ",\n", threads, machine.bytes_per_second / 1e9,
+                machine.flops_per_second / 1e9);
     for (const auto& [n, d] : {std::pair<Index, Index>{1000, 5}, {20000, 20}, {20000, 100}, {1000000, 20}}) {
       const Report report(n, d, execution, machine);
       if (only != "fits") {

@@ -25,7 +25,8 @@ Options as_options(const py::dict& source) {
   Options o;
   o.family = named<Family>(source["family"], "family", {"smoother", "sigmoid", "ridgelet"});
   o.update = named<Update>(source["update"], "update", {"pure", "relaxed", "backfit", "joint"});
-  o.loss = named<LossKind>(source["loss"], "loss", {"squared_error", "huber", "quantile", "poisson", "gamma", "log_loss"});
+  o.loss = named<LossKind>(source["loss"], "loss",
+                           {"squared_error", "huber", "quantile", "poisson", "gamma", "log_loss"});
   read(source, "quantile", o.quantile);
   read(source, "n_terms", o.n_terms);
   read(source, "max_terms", o.max_terms);
@@ -57,17 +58,19 @@ Options as_options(const py::dict& source) {
 }
 
 py::dict as_dict(const Step& step) {
-  return py::dict("bag"_a = step.bag, "n_terms"_a = step.n_terms, "train_loss"_a = step.train_loss, "score"_a = step.score,
-                  "ratio"_a = step.ratio, "alpha"_a = step.alpha, "beta"_a = step.beta, "band_rows"_a = step.band_rows);
+  return py::dict("bag"_a = step.bag, "n_terms"_a = step.n_terms, "train_loss"_a = step.train_loss,
+                  "score"_a = step.score, "ratio"_a = step.ratio, "alpha"_a = step.alpha,
+                  "beta"_a = step.beta, "band_rows"_a = step.band_rows);
 }
 
 py::dict as_dict(const Summary& summary) {
   py::list history;
   for (const Step& step : summary.history) history.append(as_dict(step));
-  return py::dict("history"_a = history, "held_out_loss"_a = summary.held_out_loss, "linear_loss"_a = summary.linear_loss,
-                  "constant_loss"_a = summary.constant_loss, "hit_max_terms"_a = summary.hit_max_terms,
-                  "hit_max_iterations"_a = summary.hit_max_iterations, "epsilon"_a = summary.epsilon, "w"_a = summary.w,
-                  "thin_bands"_a = summary.thin_bands, "thinnest_band"_a = summary.thinnest_band);
+  return py::dict(
+      "history"_a = history, "held_out_loss"_a = summary.held_out_loss, "linear_loss"_a = summary.linear_loss,
+      "constant_loss"_a = summary.constant_loss, "hit_max_terms"_a = summary.hit_max_terms,
+      "hit_max_iterations"_a = summary.hit_max_iterations, "epsilon"_a = summary.epsilon, "w"_a = summary.w,
+      "thin_bands"_a = summary.thin_bands, "thinnest_band"_a = summary.thinnest_band);
 }
 
 }  // namespace
@@ -76,8 +79,9 @@ void bind_fitting(py::module_& module) {
   module.attr("MAX_INPUTS") = kMaxInputs;
   module.attr("MAX_OUTPUTS") = kMaxOutputs;
   py::class_<Pursuit>(module, "Pursuit", py::module_local())
-      .def(py::init([](const Doubles& x, const Doubles& y, const MaybeDoubles& weights, const MaybeDoubles& x_val,
-                       const MaybeDoubles& y_val, const py::dict& settings, int threads) {
+      .def(py::init([](const Doubles& x, const Doubles& y, const MaybeDoubles& weights,
+                       const MaybeDoubles& x_val, const MaybeDoubles& y_val, const py::dict& settings,
+                       int threads) {
         const Data data{as_matrix(x), as_matrix(y), as_vector(weights), as_matrix(x_val), as_matrix(y_val)};
         const Options options = as_options(settings);
         return without_gil([&] { return Pursuit(data, options, interruptible(threads)); });

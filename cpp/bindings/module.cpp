@@ -18,11 +18,12 @@ void translate_file_errors(std::exception_ptr error) {  // NOLINT(performance-un
 }
 
 void bind_smoother(py::module_& module) {
-  module.def("smooth", [](const Doubles& x, const Doubles& y, const MaybeDoubles& weights, std::optional<double> span,
-                          const Doubles& at, int threads) {
+  module.def("smooth", [](const Doubles& x, const Doubles& y, const MaybeDoubles& weights,
+                          std::optional<double> span, const Doubles& at, int threads) {
     const SmoothInput input{as_vector(x), as_vector(y), as_vector(weights), span};
     const InputVector points = as_vector(at);
-    return filled(points.size, 1, [&](OutputMatrix out) { smooth(input, points, out.column(0), interruptible(threads)); });
+    return filled(points.size, 1,
+                  [&](OutputMatrix out) { smooth(input, points, out.column(0), interruptible(threads)); });
   });
   module.def("leave_one_out_error", [](const Doubles& x, const Doubles& y, const MaybeDoubles& weights,
                                        std::optional<double> span, int threads) {
@@ -31,12 +32,16 @@ void bind_smoother(py::module_& module) {
   });
 }
 
-py::tuple sum_bands(const Doubles& rows, const Doubles& residuals, const MaybeDoubles& weights, const Doubles& queries,
-                    const Doubles& half_widths, int threads) {
-  const BandInput input{as_matrix(rows), as_vector(residuals), as_vector(weights), as_matrix(queries), as_vector(half_widths)};
+py::tuple sum_bands(const Doubles& rows, const Doubles& residuals, const MaybeDoubles& weights,
+                    const Doubles& queries, const Doubles& half_widths, int threads) {
+  const BandInput input{as_matrix(rows), as_vector(residuals), as_vector(weights), as_matrix(queries),
+                        as_vector(half_widths)};
   py::array_t<double> weight_sums({input.queries.rows, input.rows.cols + 1});
-  const auto first = OutputMatrix::row_major(weight_sums.mutable_data(), input.queries.rows, input.rows.cols + 1);
-  return py::make_tuple(weight_sums, filled(first.rows, first.cols, [&](OutputMatrix second) { band_sums(input, first, second, interruptible(threads)); }));
+  const auto first =
+      OutputMatrix::row_major(weight_sums.mutable_data(), input.queries.rows, input.rows.cols + 1);
+  return py::make_tuple(weight_sums, filled(first.rows, first.cols, [&](OutputMatrix second) {
+                          band_sums(input, first, second, interruptible(threads));
+                        }));
 }
 
 }  // namespace
@@ -47,7 +52,9 @@ PYBIND11_MODULE(_core, module) {
   py::register_local_exception_translator(translate_file_errors);
   module.def("default_threads", ridgepursuit::default_threads);
   module.def("all_finite", [](const Doubles& x) { return ridgepursuit::all_finite(as_matrix(x)); });
-  module.def("require_weights", [](const Doubles& weights, ridgepursuit::Index rows) { ridgepursuit::require_weights(as_vector(weights), rows); });
+  module.def("require_weights", [](const Doubles& weights, ridgepursuit::Index rows) {
+    ridgepursuit::require_weights(as_vector(weights), rows);
+  });
   module.def("band_sums", sum_bands);
   bind_smoother(module);
   bind_model(module);

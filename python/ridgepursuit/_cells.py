@@ -14,7 +14,7 @@ from ridgepursuit._native import Floats
 Kind = Literal["number", "time", "category"]
 
 MISSING = "(missing)"
-_MISSING_TEXT = frozenset(["", "na", "n/a", "#n/a", "nan", "null", "none", "?", ".", "-"])
+_MISSING_TEXT = frozenset(["", "na", "n/a", "#n/a", "nan", "<na>", "nat", "null", "none", "?", ".", "-"])
 _ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d([T ]\d\d:\d\d.*)?")
 _DAY = 86400.0
 # Digits with separators, units or bounds, such as "1,200", "$5", "3 %" or "<0.1".
@@ -27,6 +27,34 @@ def is_frame(X: object) -> bool:
 
 def frame_columns(frame: Any) -> list[Any]:
     return list(frame.get_columns()) if hasattr(frame, "get_columns") else [column for _, column in frame.items()]
+
+
+class Row:
+    """One row of Python values, with as much of a frame's and a column's interface as is read here."""
+
+    dtype = dtypes = "object"
+
+    def __init__(self, cells: dict[str, Any]) -> None:
+        self.columns, self.shape, self._cells = list(cells), (1, len(cells)), list(cells.values())
+        self.name = self.columns[0]
+
+    def get_columns(self) -> list["Row"]:
+        return [Row({name: cell}) for name, cell in zip(self.columns, self._cells, strict=True)]
+
+    def to_list(self) -> list[Any]:
+        return [None if str(cell) in ("<NA>", "NaT") else cell for cell in self._cells]
+
+    def to_numpy(self) -> NDArray[Any]:
+        return np.array(self._cells, dtype=object)
+
+
+def row_cells(x: Any) -> dict[str, Any] | None:
+    """The cells by name, if x is a mapping, a pandas row or a one-row frame."""
+    if is_frame(x):
+        if x.shape[0] != 1:
+            raise ValueError(f"Expected one row, not {x.shape[0]}")
+        return {str(column.name): column.to_list()[0] for column in frame_columns(x)}
+    return {str(name): cell for name, cell in x.items()} if hasattr(x, "items") else None
 
 
 def _is_declared_category(column: Any) -> bool:

@@ -7,7 +7,7 @@ import numpy as np
 from sklearn.impute import SimpleImputer
 from sklearn.preprocessing import OneHotEncoder
 
-from ridgepursuit._cells import Kind, column_kind, frame_columns, is_frame, read_labels, read_numbers
+from ridgepursuit._cells import Kind, Row, column_kind, frame_columns, is_frame, read_labels, read_numbers, row_cells
 from ridgepursuit._native import Floats, core
 
 # Rarer levels share one input.
@@ -48,6 +48,11 @@ class Column:
         out[np.isnan(out[:, 0])] = self.fill
 
 
+def check_width(columns: int) -> None:
+    if columns > core.MAX_INPUTS:
+        raise ValueError(f"X has {columns} columns; the limit is {core.MAX_INPUTS}")
+
+
 def _learn_category(name: str, source: Any) -> Column:
     labels, codes = read_labels(source)
     levels, ranks = np.unique(np.array(labels, dtype=object), return_inverse=True)
@@ -80,8 +85,7 @@ class ColumnTable:
     @classmethod
     def learn(cls, X: Any) -> "ColumnTable":
         """From a frame or a float array."""
-        if X.shape[1] > core.MAX_INPUTS:
-            raise ValueError(f"X has {X.shape[1]} columns; the limit is {core.MAX_INPUTS}")
+        check_width(X.shape[1])
         if not is_frame(X):
             means = np.einsum("ij->j", X) / len(X)
             if np.isfinite(means).all():
@@ -115,15 +119,31 @@ class ColumnTable:
     def input_names(self) -> list[str]:
         return [name for column in self.columns for name in column.input_names]
 
+    def encode_row(self, x: Any, name: str, has_names: bool) -> Floats:
+        """One row, given by name or in the order of the columns."""
+        cells = row_cells(x)
+        if cells is not None and has_names:
+            if differing := sorted(cells.keys() ^ set(self.names)):
+                raise ValueError(f"{name} must have the fitted columns; these differ: {differing}")
+            values = [cells[column] for column in self.names]
+        else:
+            array = np.array(x if cells is None else list(cells.values()), dtype=object)
+            if array.shape not in ((len(self.columns),), (1, len(self.columns))):
+                raise ValueError(f"{name} must be one row of {len(self.columns)} values, not of shape {array.shape}")
+            values = list(array.flat)
+        return self.encode(Row(dict(zip(self.names, values, strict=True))), name)
+
     def encode(self, X: Any, name: str = "X") -> Floats:
         """A frame or a float array as finite inputs. A clean array is returned as it is."""
         if not is_frame(X):
             if self.is_plain and core.all_finite(X):
-                return X
+                return np.asarray(X)
             if self.is_category.any():
                 raise ValueError(f"{name} must be a data frame, because the model was fitted on one with categories")
         out = np.empty((X.shape[0], len(self.owners)), order="F")
-        for column, source, start in zip(self.columns, frame_columns(X) if is_frame(X) else X.T, self.starts, strict=True):
+        for column, source, start in zip(
+            self.columns, frame_columns(X) if is_frame(X) else X.T, self.starts, strict=True
+        ):
             column.encode(source, out[:, start : start + len(column.fill)])
             if np.isinf(out[:, start]).any():
                 raise ValueError(f"{name} contains infinity in column {column.name!r}")

@@ -6,9 +6,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ridgepursuit._cells import is_frame
 from ridgepursuit._native import Floats
-from ridgepursuit._parameters import float_array
 from ridgepursuit._summary import describe_terms
 
 if TYPE_CHECKING:
@@ -55,21 +53,6 @@ class Explanation:
             beyond = [*self.outside_columns, *(f"term {k}" for k in self.outside_terms)]
             lines.append(f"Outside the training range of: {', '.join(beyond)}")
         return "\n".join(lines)
-
-
-def one_row(model: "RidgeModel", x: Any, name: str) -> Any:
-    """A row in any usual form, as a checked one-row frame or array."""
-    if hasattr(x, "to_frame") and hasattr(x, "iloc"):
-        x = x.to_frame().T
-    if not is_frame(x):
-        shape = np.shape(x)
-        if shape not in ((model.n_features_in_,), (1, model.n_features_in_)):
-            raise ValueError(f"{name} must be one row of {model.n_features_in_} values, not of shape {shape}")
-        # A bare row has no names to check.
-        return float_array(x, name).reshape(1, -1)
-    if x.shape[0] != 1:
-        raise ValueError(f"{name} must be one row, not {x.shape[0]}")
-    return model._checked(x)
 
 
 def explain(model: "RidgeModel", inputs: Floats) -> Explanation:

@@ -11,9 +11,10 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import _check_feature_names_in, check_is_fitted, validate_data
 
 from ridgepursuit._cells import is_frame
-from ridgepursuit._columns import ColumnTable
-from ridgepursuit._explain import Explanation, explain, one_row
+from ridgepursuit._columns import ColumnTable, check_width
+from ridgepursuit._explain import Explanation, explain
 from ridgepursuit._native import Floats, core, thread_count
+from ridgepursuit._parameters import float_array
 from ridgepursuit._persistence import save
 from ridgepursuit._summary import Summary, summarise
 from ridgepursuit._terms import Curve, Terms
@@ -60,7 +61,7 @@ class RidgeModel(TransformerMixin, BaseEstimator):
         self.input_names_ = columns.input_names
         self.intercept_ = self._per_output(terms.info["baseline"][None])[0]
         self.loadings_ = terms.loadings / terms.units[:, None]
-        self.feature_importances_ = np.bincount(columns.owners, terms.info["importances"])
+        self.feature_importances_ = np.bincount(columns.owners, terms.info["importances"]).astype(float)
         self.history_ = {key: np.array(values) for key, values in record["history"].items()}
 
     def _lend(self, other: "RidgeModel", model: Any, record: dict[str, Any]) -> None:
@@ -82,8 +83,10 @@ class RidgeModel(TransformerMixin, BaseEstimator):
         is_clean = type(X) is np.ndarray and X.dtype == np.float64 and X.ndim == 2 and len(X) > 0
         if is_clean and not reset and X.shape[1] == self.n_features_in_ and "feature_names_in_" not in vars(self):
             return X
+        if reset and isinstance(X, np.ndarray) and X.ndim == 2:
+            check_width(X.shape[1])
         if np.ma.isMaskedArray(X):
-            X = X.astype(float).filled(np.nan)
+            X = float_array(X, name)
         return validate_data(self, X, reset=reset, dtype=np.float64, ensure_all_finite=False)
 
     def _inputs(self, X: Any) -> Floats:
@@ -147,12 +150,12 @@ class RidgeModel(TransformerMixin, BaseEstimator):
         return self._terms.curve(self._model, term, points)
 
     def explain(self, x: Any) -> Explanation:
-        """Splits one row's prediction into terms. `x` is a one-row frame or array, a Series or a flat sequence."""
+        """Splits one row's prediction into terms. `x` is a one-row frame, a dict, a Series or a sequence."""
         return explain(self, self._row_inputs(x))
 
     def _row_inputs(self, x: Any) -> Floats:
         check_is_fitted(self)
-        return self._columns.encode(one_row(self, x, "x"), "x")
+        return self._columns.encode_row(x, "x", hasattr(self, "feature_names_in_"))
 
     def summary(self) -> Summary:
         """A report that prints as text, and shows as HTML in notebooks."""

@@ -65,11 +65,13 @@ class GreedyModel(RidgeModel):
         self._fit_rows(X, y, weights, None if X_val is None else (self._checked(X_val, name="X_val"), y_val), absent)
         return self
 
-    def _fit_rows(self, X: Any, y: Any, weights: Floats | None, validation: tuple[Any, Any] | None, absent: Any) -> None:
+    def _fit_rows(
+        self, X: Any, y: Any, weights: Floats | None, validation: tuple[Any, Any] | None, absent: Any
+    ) -> None:
         """Fits checked rows of positive weight; `absent` are the caller's rows that were dropped."""
         columns, options = self._plan(X, y, weights, validation)
         response, weights = self._learn_response(y, weights)
-        held = (None, None)
+        held: tuple[Floats | None, Floats | None] = (None, None)
         if validation is not None:
             held = (columns.encode(validation[0], "X_val"), self._response(validation[1], "y_val"))
         as_matrix = [None if part is None else part.reshape(len(part), -1) for part in (response, held[1])]

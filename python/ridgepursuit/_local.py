@@ -7,7 +7,6 @@ from sklearn.base import clone
 from sklearn.utils.validation import check_is_fitted
 
 from ridgepursuit._columns import ColumnTable
-from ridgepursuit._explain import one_row
 from ridgepursuit._greedy import GreedyRegressor
 from ridgepursuit._native import Floats
 from ridgepursuit._regressors import (
@@ -96,10 +95,18 @@ class LocalGreedyRegressor(GreedyRegressor):
 
     def _plan(self, X: Any, y: Any, weights: Floats | None, validation: Any) -> tuple[ColumnTable, dict[str, Any]]:
         columns, options = super()._plan(X, y, weights, validation)
-        center = [] if self.center is None else columns.encode(one_row(self, self.center, "center"), "center")[0]
+        center = (
+            []
+            if self.center is None
+            else columns.encode_row(self.center, "center", hasattr(self, "feature_names_in_"))[0]
+        )
         options |= {"family": options["ridge"], "center": list(center)}
         if self.init is not None:
-            options["init"] = global_clone(self, "init", self.init).fit(X, self._response(y, "y"), weights, *(validation or ()))._model
+            options["init"] = (
+                global_clone(self, "init", self.init)
+                .fit(X, self._response(y, "y"), weights, *(validation or ()))
+                ._model
+            )
         return columns, options
 
     def _adopt(self, model: Any, columns: ColumnTable, record: dict[str, Any]) -> None:

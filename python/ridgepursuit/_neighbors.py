@@ -85,7 +85,11 @@ class BandNeighborsRegressor(GreedyRegressor):
 
     def _notes(self) -> list[str]:
         is_used = self.gain_ > 0 or self.pull_ > 0
-        return [f"{len(self.bands_)} bands, w = {self.w_:g}; scores are before the correction" if is_used else "no correction"]
+        return [
+            f"{len(self.bands_)} bands, w = {self.w_:g}; scores are before the correction"
+            if is_used
+            else "no correction"
+        ]
 
     def _warn(self) -> None:
         super()._warn()

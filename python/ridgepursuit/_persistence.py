@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ridgepursuit._cells import frame_columns, is_frame
+from ridgepursuit._cells import is_frame, row_cells
 from ridgepursuit._columns import Column, ColumnTable
 from ridgepursuit._native import core
 
@@ -21,7 +21,9 @@ def _classes() -> dict[str, type["RidgeModel"]]:
     """The only classes that a file can name."""
     import ridgepursuit
 
-    return {name: getattr(ridgepursuit, name) for name in ridgepursuit.__all__ if name.endswith(("Regressor", "Classifier"))}
+    return {
+        name: getattr(ridgepursuit, name) for name in ridgepursuit.__all__ if name.endswith(("Regressor", "Classifier"))
+    }
 
 
 def _to_json(value: Any) -> Any:
@@ -42,8 +44,8 @@ def _to_json(value: Any) -> Any:
         if value.__sklearn_is_fitted__():
             return {"model": base64.b64encode(_with_state(value).to_bytes()).decode()}
         return {"estimator": _describe(value)}
-    if is_frame(value):
-        value = np.array([column.to_list() for column in frame_columns(value)], dtype=object).T
+    if is_frame(value) or hasattr(value, "items"):
+        return _to_json(row_cells(value))
     array = np.asarray(value)
     if array.dtype.kind in "mM":
         return {"array": [array.dtype.str, array.astype(np.int64).tolist()]}
@@ -75,7 +77,7 @@ def _from_json(value: Any) -> Any:
 
 
 def _describe(estimator: "RidgeModel") -> dict[str, Any]:
-    own = next(cls for cls in type(estimator).__mro__ if cls in _classes().values())
+    own: Any = next(cls for cls in type(estimator).__mro__ if cls in _classes().values())
     parameters = {name: getattr(estimator, name) for name in own._get_param_names()}
     return {"class": own.__name__, "parameters": {name: _to_json(value) for name, value in parameters.items()}}
 

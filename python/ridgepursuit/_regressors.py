@@ -85,7 +85,7 @@ class SigmoidPursuitRegressor(GreedyRegressor):
         The network, laid out as in `MLPRegressor`: the link value is
         ``expit(X @ coefs_[0] + intercepts_[0]) @ coefs_[1] + intercepts_[1]``.
     input_bounds_ : ndarray of shape (2, n_inputs)
-        Inputs are clipped to these first. They are infinite unless a column was constant or held wild values.
+        Inputs are clipped to these first. They cut nothing real unless a column was constant or held wild values.
     """
 
     def __init__(

@@ -67,7 +67,7 @@ class Terms:
         rows = slice(term * self.dims, (term + 1) * self.dims)
         own = self.info["terms"][term]
         ends = np.sort([own["low"] / self.lengths[rows], own["high"] / self.lengths[rows]], axis=0)
-        grid = np.stack(np.meshgrid(*np.linspace(*ends, points).T, indexing="ij"), axis=-1)
+        grid = np.stack(np.meshgrid(*np.linspace(ends[0], ends[1], points).T, indexing="ij"), axis=-1)
         values = model.curve(term, grid.reshape(-1, self.dims) * self.lengths[rows]) * self.units[term]
         projection = grid + self.directions[rows] @ self.info["center"]
         value, error = values.T.reshape(2, *grid.shape[:-1])

@@ -1,4 +1,7 @@
-"""Figures of fitted models. They need matplotlib. Each function draws on the axes given, or new ones, and returns them."""
+"""Figures of fitted models, which need matplotlib.
+
+Each function draws on the axes given, or on new ones, and returns them.
+"""
 
 from __future__ import annotations
 
@@ -68,7 +71,13 @@ def _working_residuals(model: RidgeModel, X: Any, y: Any, output: int) -> Floats
 
 
 def curves(
-    model: RidgeModel, X: Any = None, y: Any = None, *, terms: Sequence[int] | None = None, output: int = 0, axes: Any = None
+    model: RidgeModel,
+    X: Any = None,
+    y: Any = None,
+    *,
+    terms: Sequence[int] | None = None,
+    output: int = 0,
+    axes: Any = None,
 ) -> list[Axes]:
     """Each term against its projection, on one vertical scale, with a band of two standard errors.
 
@@ -120,7 +129,7 @@ def surface(model: RidgeModel, term: int = 0, X: Any = None, *, output: int = 0,
     ax.figure.colorbar(contours, ax=ax, label="contribution")
     if X is not None:
         points = np.asarray(model.transform(X))[:_MOST_POINTS, 2 * term : 2 * term + 2]
-        ax.scatter(*points.T, s=3, color="black", alpha=0.25, linewidths=0)
+        ax.scatter(points[:, 0], points[:, 1], s=3, color="black", alpha=0.25, linewidths=0)
     ax.set(title=f"Term {term}", xlabel=_direction_label(model, 2 * term), ylabel=_direction_label(model, 2 * term + 1))
     return ax
 
@@ -173,7 +182,9 @@ def explanation(model: RidgeModel, x: Any, *, most: int = 10, output: int = 0, a
         steps.append(("correction by neighbours", parts.correction))
     changes = np.array([change for _, change in steps])
     levels = np.ravel(parts.baseline)[output] + np.cumsum([0, *changes])
-    scale = {"identity": "prediction", "log": "log of the prediction"}.get(model._terms.info["link"], "decision function")
+    scale = {"identity": "prediction", "log": "log of the prediction"}.get(
+        model._terms.info["link"], "decision function"
+    )
     ax = _bars(ax, [label for label, _ in steps], changes, scale, left=levels[:-1])
     ax.use_sticky_edges = False
     ax.axvline(levels[0], color=_NEUTRAL, linestyle=":")

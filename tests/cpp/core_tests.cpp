@@ -32,9 +32,11 @@ Expansion nudged(Expansion expansion, Index slot, double step) {
     const Index inputs = count(ridge.support);
     const Vector& coefficients = ridge.shape().coefficients();
     ridge.term.directions(ridge.support, Eigen::all) +=
-        change.segment(layout.ridges[m].directions, inputs * ridge.term.dims()).reshaped(inputs, ridge.term.dims());
+        change.segment(layout.ridges[m].directions, inputs * ridge.term.dims())
+            .reshaped(inputs, ridge.term.dims());
     ridge.term.loadings.head(layout.loadings) += change.segment(layout.ridges[m].loadings, layout.loadings);
-    ridge.shape().set_coefficients(coefficients + change.segment(layout.ridges[m].coefficients, coefficients.size()));
+    ridge.shape().set_coefficients(coefficients +
+                                   change.segment(layout.ridges[m].coefficients, coefficients.size()));
   }
   return expansion;
 }
@@ -63,7 +65,8 @@ void derivatives_match_finite_differences(const Case& example) {
   Random random(1);
   Expansion expansion{loss, loss.constant(rows.y(), rows.weights())};
   for (int term = 0; term < 2; ++term) {
-    expansion.ridges.push_back(propose_ridges(expansion, rows, dictionary, options.projection_dim, 0.01, random, runner)[0]);
+    expansion.ridges.push_back(
+        propose_ridges(expansion, rows, dictionary, options.projection_dim, 0.01, random, runner)[0]);
   }
   const Index size = Layout(expansion).size;
   Matrix jacobian(rows.y().size(), size);
@@ -73,10 +76,11 @@ void derivatives_match_finite_differences(const Case& example) {
     const Matrix up = link_values(nudged(expansion, slot, kStep), rows, runner);
     const Matrix down = link_values(nudged(expansion, slot, -kStep), rows, runner);
     jacobian.col(slot) = (up - down).reshaped() / (2 * kStep);
-    descent[slot] = rows.weights().dot(loss.deviance(rows.y(), down) - loss.deviance(rows.y(), up)) / (4 * kStep);
+    descent[slot] =
+        rows.weights().dot(loss.deviance(rows.y(), down) - loss.deviance(rows.y(), up)) / (4 * kStep);
   }
-  const Matrix gram = dense_gram(jacobian, loss.curvature(rows.y(), link_values(expansion, rows, runner)), rows.weights(),
-                                 loss.link() == Link::softmax);
+  const Matrix gram = dense_gram(jacobian, loss.curvature(rows.y(), link_values(expansion, rows, runner)),
+                                 rows.weights(), loss.link() == Link::softmax);
   expect_close(sum_rows(expansion, rows, {}, runner).descent, descent, 1e-5, "the gradient");
   expect_close(sum_gram(expansion, rows, {}, false, runner), gram, 1e-6, "J'J");
   expect_close(sum_gram(expansion, rows, {}, true, runner), gram, 1e-5, "single-precision J'J");
@@ -105,7 +109,8 @@ void mother_moments_vanish() {
     for (int power = 0; power <= order; ++power) {
       const Array integrand = t.array().pow(power) * psi.array();
       const bool vanishes = std::abs(integrand.sum()) < 1e-10 * integrand.abs().sum();
-      expect(vanishes == (power < order), "moment " + std::to_string(power) + " of order " + std::to_string(order));
+      expect(vanishes == (power < order),
+             "moment " + std::to_string(power) + " of order " + std::to_string(order));
     }
   }
   Mother{kMaxRidgeletOrder}.evaluate(t.data(), 0, t.size(), psi.data(), slope.data());
@@ -119,7 +124,8 @@ void splines_reproduce_cubics_on_skewed_knots() {
   const Shape spline = closest_spline(blank_spline(t, 30, false, Runner(execution)), t, y);
   expect_close(spline.values(t), y, 1e-2, "a cubic");
   const Shape line(spline.bases(), spline.bases()[0]->greville());
-  expect_close(line.values(Vector(3 * t.array() - 5)), 3 * t.array() - 5, 1e-12, "a line, beyond the knots too");
+  expect_close(line.values(Vector(3 * t.array() - 5)), 3 * t.array() - 5, 1e-12,
+               "a line, beyond the knots too");
 }
 
 void cancelling_throws() {
@@ -143,7 +149,8 @@ int main() {
                                                      {"cancelling", cancelling_throws}};
   for (const Case& example : cases()) {
     tests["fit " + example.name] = [=] { fits_and_round_trips(example); };
-    if (example.options.update == Update::joint) tests["derivatives " + example.name] = [=] { derivatives_match_finite_differences(example); };
+    if (example.options.update == Update::joint)
+      tests["derivatives " + example.name] = [=] { derivatives_match_finite_differences(example); };
   }
   int failed = 0;
   for (const auto& [name, test] : tests) {

@@ -39,6 +39,7 @@ bool accepts(std::string_view bytes) {
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   const std::string_view bytes(reinterpret_cast<const char*>(data), size);
   // Mutations break the checksum, so the payload is tried again under a valid one.
-  if (!accepts(bytes) && size >= kHeaderBytes + 8) accepts(frame_payload(bytes.substr(kHeaderBytes, size - kHeaderBytes - 8)));
+  if (!accepts(bytes) && size >= kHeaderBytes + 8)
+    accepts(frame_payload(bytes.substr(kHeaderBytes, size - kHeaderBytes - 8)));
   return 0;
 }

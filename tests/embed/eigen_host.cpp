@@ -12,7 +12,8 @@ int main() try {
 
   const auto rows = rp::InputMatrix::column_major(x.data(), 500, 6);
   Eigen::VectorXd fitted(500);
-  rp::fit({rows, rp::InputMatrix::column_major(y.data(), 500, 1)}).predict(rows, rp::OutputMatrix::column_major(fitted.data(), 500, 1));
+  rp::fit({rows, rp::InputMatrix::column_major(y.data(), 500, 1)})
+      .predict(rows, rp::OutputMatrix::column_major(fitted.data(), 500, 1));
   std::printf("%g %g\n", (fitted - y).norm(), (linear - y).norm());
 } catch (const std::exception& failure) {
   std::fputs(failure.what(), stderr);

@@ -1,4 +1,5 @@
-/* Usage: c_host MODEL_TO_LOAD MODEL_TO_SAVE. Prints each row of x, both models' predictions, and a derivative. */
+/* Usage: c_host MODEL_TO_LOAD MODEL_TO_SAVE. Prints each row of x, both models' predictions, and a
+ * derivative. */
 #include <math.h>
 #include <ridgepursuit/ridgepursuit.h>
 #include <stdio.h>
@@ -19,7 +20,8 @@ static int reports_failures(double* x, const double* y) {
   ok = ok && rp_load("no such file", &model, &error) == RP_FILE_ERROR && error.message[0] != '\0';
   ok = ok && rp_predict(NULL, x, ROWS, INPUTS, x, 0, &error) == RP_INVALID_ARGUMENT;
   x[0] = NAN;
-  return ok && rp_fit(x, y, NULL, ROWS, INPUTS, 1, NULL, &model, &error) == RP_INVALID_ARGUMENT && model == NULL;
+  return ok && rp_fit(x, y, NULL, ROWS, INPUTS, 1, NULL, &model, &error) == RP_INVALID_ARGUMENT &&
+         model == NULL;
 }
 
 int main(int argc, char** argv) {
@@ -35,7 +37,8 @@ int main(int argc, char** argv) {
   rp_model* fitted = NULL;
   rp_error error = {"expected two paths"};
   const int failed = argc != 3 || rp_load(argv[1], &loaded, &error) ||
-                     rp_fit(x[0], y, NULL, ROWS, INPUTS, 1, NULL, &fitted, &error) || rp_save(fitted, argv[2], &error) ||
+                     rp_fit(x[0], y, NULL, ROWS, INPUTS, 1, NULL, &fitted, &error) ||
+                     rp_save(fitted, argv[2], &error) ||
                      rp_predict(loaded, x[0], ROWS, INPUTS, out[0], 0, &error) ||
                      rp_predict(fitted, x[0], ROWS, INPUTS, out[1], 0, &error) ||
                      rp_gradient(loaded, x[0], ROWS, INPUTS, gradient[0], 0, &error);
@@ -46,7 +49,8 @@ int main(int argc, char** argv) {
     return 1;
   }
   for (int i = 0; i < ROWS; ++i) {
-    printf("%.17g %.17g %.17g %.17g %.17g %.17g\n", x[i][0], x[i][1], x[i][2], out[0][i], out[1][i], gradient[i][0]);
+    printf("%.17g %.17g %.17g %.17g %.17g %.17g\n", x[i][0], x[i][1], x[i][2], out[0][i], out[1][i],
+           gradient[i][0]);
   }
   return reports_failures(x[0], y) ? 0 : 2;
 }

@@ -25,7 +25,8 @@ int main(int argc, char** argv) try {
   std::vector<std::array<double, 4>> table(kRows);
   for (rp::Index i = 0; i < kRows; ++i) {
     const auto at = static_cast<double>(i);
-    table[i] = {std::cos(1.1 * at), std::cos(2.9 * at), std::cos(0.47 * at), std::tanh(std::cos(1.1 * at) + std::cos(2.9 * at))};
+    table[i] = {std::cos(1.1 * at), std::cos(2.9 * at), std::cos(0.47 * at),
+                std::tanh(std::cos(1.1 * at) + std::cos(2.9 * at))};
   }
   const rp::Data data{{table[0].data(), kRows, 3, 4, 1}, {&table[0][3], kRows, 1, 4, 1}};
 
@@ -41,9 +42,11 @@ int main(int argc, char** argv) try {
     const long before = __atomic_load_n(&allocations, __ATOMIC_RELAXED);
     const double own = fitted.predict_row(row.data());
     fitted.predict(x, rp::OutputMatrix::row_major(out.data(), 1, 1));
-    if (before == 0 || __atomic_load_n(&allocations, __ATOMIC_RELAXED) != before) throw std::runtime_error("predicting a row allocated");
+    if (before == 0 || __atomic_load_n(&allocations, __ATOMIC_RELAXED) != before)
+      throw std::runtime_error("predicting a row allocated");
     loaded.gradient(x, rp::OutputMatrix::row_major(out.data(), 1, 3));
-    std::printf("%.17g %.17g %.17g %.17g %.17g %.17g\n", row[0], row[1], row[2], loaded.predict_row(row.data()), own, out[0]);
+    std::printf("%.17g %.17g %.17g %.17g %.17g %.17g\n", row[0], row[1], row[2],
+                loaded.predict_row(row.data()), own, out[0]);
   }
 } catch (const std::exception& failure) {
   std::fputs(failure.what(), stderr);

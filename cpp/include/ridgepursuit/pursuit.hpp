@@ -26,7 +26,8 @@ struct Step {
 
 struct Summary {
   std::vector<Step> history;
-  /// The loss on rows that the fit had not seen, beside a linear and a constant model's. NaN without such rows.
+  /// The loss on rows that the fit had not seen, beside a linear and a constant model's. NaN without such
+  /// rows.
   double held_out_loss = 0;
   double linear_loss = 0;
   double constant_loss = 0;

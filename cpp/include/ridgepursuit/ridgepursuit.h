@@ -60,9 +60,11 @@ typedef struct rp_model rp_model;
 
 RIDGEPURSUIT_API rp_options rp_default_options(void);
 
-/* x is rows by inputs and y rows by outputs. `weights` and `options` may be NULL. On failure *model is NULL. */
-RIDGEPURSUIT_API rp_status rp_fit(const double* x, const double* y, const double* weights, size_t rows, size_t inputs,
-                                  size_t outputs, const rp_options* options, rp_model** model, rp_error* error);
+/* x is rows by inputs and y rows by outputs. `weights` and `options` may be NULL. On failure *model is NULL.
+ */
+RIDGEPURSUIT_API rp_status rp_fit(const double* x, const double* y, const double* weights, size_t rows,
+                                  size_t inputs, size_t outputs, const rp_options* options, rp_model** model,
+                                  rp_error* error);
 RIDGEPURSUIT_API rp_status rp_load(const char* path, rp_model** model, rp_error* error);
 RIDGEPURSUIT_API rp_status rp_save(const rp_model* model, const char* path, rp_error* error);
 RIDGEPURSUIT_API void rp_free(rp_model* model);
@@ -73,11 +75,11 @@ RIDGEPURSUIT_API size_t rp_n_outputs(const rp_model* model);
 RIDGEPURSUIT_API size_t rp_n_terms(const rp_model* model);
 
 /* out is rows by outputs. */
-RIDGEPURSUIT_API rp_status rp_predict(const rp_model* model, const double* x, size_t rows, size_t inputs, double* out,
-                                      int threads, rp_error* error);
+RIDGEPURSUIT_API rp_status rp_predict(const rp_model* model, const double* x, size_t rows, size_t inputs,
+                                      double* out, int threads, rp_error* error);
 /* out is rows by outputs by inputs. */
-RIDGEPURSUIT_API rp_status rp_gradient(const rp_model* model, const double* x, size_t rows, size_t inputs, double* out,
-                                       int threads, rp_error* error);
+RIDGEPURSUIT_API rp_status rp_gradient(const rp_model* model, const double* x, size_t rows, size_t inputs,
+                                       double* out, int threads, rp_error* error);
 
 #ifdef __cplusplus
 }

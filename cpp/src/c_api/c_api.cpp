@@ -51,7 +51,8 @@ rp_status create(rp_model** model, rp_error* error, const Make& make) noexcept {
 template <class T>
 MatrixView<T> c_matrix(T* data, size_t rows, size_t cols) {
   require(data != nullptr || rows == 0, "a matrix is NULL");
-  require(cols < (1U << 30U) && rows < std::numeric_limits<Index>::max() / 8 / (cols + 1), "a matrix is impossibly large");
+  require(cols < (1U << 30U) && rows < std::numeric_limits<Index>::max() / 8 / (cols + 1),
+          "a matrix is impossibly large");
   return MatrixView<T>::row_major(data, static_cast<Index>(rows), static_cast<Index>(cols));
 }
 
@@ -95,17 +96,20 @@ namespace rp = ridgepursuit;
 
 rp_options rp_default_options(void) {
   const rp::Options o;
-  return {RP_SMOOTHER, RP_JOINT, RP_SQUARED_ERROR, o.quantile, -1, o.max_terms, 0, o.max_inputs, o.projection_dim,
-          o.n_bags, 0, o.seed, 0, nullptr, nullptr};
+  return {RP_SMOOTHER, RP_JOINT,     RP_SQUARED_ERROR, o.quantile, -1, o.max_terms,
+          0,           o.max_inputs, o.projection_dim, o.n_bags,   0,  o.seed,
+          0,           nullptr,      nullptr};
 }
 
-rp_status rp_fit(const double* x, const double* y, const double* weights, size_t rows, size_t inputs, size_t outputs,
-                 const rp_options* options, rp_model** model, rp_error* error) {
+rp_status rp_fit(const double* x, const double* y, const double* weights, size_t rows, size_t inputs,
+                 size_t outputs, const rp_options* options, rp_model** model, rp_error* error) {
   return rp::create(model, error, [&] {
     const rp_options given = options != nullptr ? *options : rp_default_options();
     rp::Data data{rp::c_matrix(x, rows, inputs), rp::c_matrix(y, rows, outputs)};
     if (weights != nullptr) data.weights = {weights, data.x.rows};
-    return rp::fit(data, rp::from_c(given), {given.threads, [&] { return given.cancel != nullptr && given.cancel(given.context) != 0; }});
+    return rp::fit(
+        data, rp::from_c(given),
+        {given.threads, [&] { return given.cancel != nullptr && given.cancel(given.context) != 0; }});
   });
 }
 
@@ -123,16 +127,18 @@ size_t rp_n_inputs(const rp_model* model) { return model != nullptr ? model->mod
 size_t rp_n_outputs(const rp_model* model) { return model != nullptr ? model->model.n_outputs() : 0; }
 size_t rp_n_terms(const rp_model* model) { return model != nullptr ? model->model.n_terms() : 0; }
 
-rp_status rp_predict(const rp_model* model, const double* x, size_t rows, size_t inputs, double* out, int threads,
-                     rp_error* error) {
+rp_status rp_predict(const rp_model* model, const double* x, size_t rows, size_t inputs, double* out,
+                     int threads, rp_error* error) {
   return rp::guarded(error, [&] {
-    rp::c_model(model).predict(rp::c_matrix(x, rows, inputs), rp::c_matrix(out, rows, rp_n_outputs(model)), {threads, {}});
+    rp::c_model(model).predict(rp::c_matrix(x, rows, inputs), rp::c_matrix(out, rows, rp_n_outputs(model)),
+                               {threads, {}});
   });
 }
 
-rp_status rp_gradient(const rp_model* model, const double* x, size_t rows, size_t inputs, double* out, int threads,
-                      rp_error* error) {
+rp_status rp_gradient(const rp_model* model, const double* x, size_t rows, size_t inputs, double* out,
+                      int threads, rp_error* error) {
   return rp::guarded(error, [&] {
-    rp::c_model(model).gradient(rp::c_matrix(x, rows, inputs), rp::c_matrix(out, rows, rp_n_outputs(model) * inputs), {threads, {}});
+    rp::c_model(model).gradient(rp::c_matrix(x, rows, inputs),
+                                rp::c_matrix(out, rows, rp_n_outputs(model) * inputs), {threads, {}});
   });
 }

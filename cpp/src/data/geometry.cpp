@@ -12,9 +12,13 @@ Geometry::Geometry(const MatrixRef& z, const MatrixRef& y, const VectorRef& weig
     const bool is_varying = (z.col(j).array() != 0).any();
     if (is_varying) varying.push_back(j);
     const auto squares = z.col(j).head(n).array().square();
-    effective_rows[j] = std::max(square(squares.sum()) / (squares.square().sum() + 1e-300), 1.0) * real(z.rows()) / real(n);
+    effective_rows[j] =
+        std::max(square(squares.sum()) / (squares.square().sum() + 1e-300), 1.0) * real(z.rows()) / real(n);
     // Rare dummies are scaled to less than unit variance, and sphering must not undo that.
-    regularised(j, j) += std::clamp(linear.penalty, 1e-9, real(d) / real(n)) + (covariance()(j, j) < 0.9 ? std::min(0.9, 80 / real(z.rows()) + (covariance()(j, j) > 0 ? 0 : 1)) : 0);
+    regularised(j, j) +=
+        std::clamp(linear.penalty, 1e-9, real(d) / real(n)) +
+        (covariance()(j, j) < 0.9 ? std::min(0.9, 80 / real(z.rows()) + (covariance()(j, j) > 0 ? 0 : 1))
+                                  : 0);
   }
   inputs_per_row = real(count(varying)) / real(z.rows());
   const Cholesky factor(regularised);

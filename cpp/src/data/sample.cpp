@@ -7,7 +7,8 @@
 namespace ridgepursuit {
 namespace {
 
-void gather(InputMatrix source, const std::vector<Index>& rows, Eigen::Ref<Matrix> out, const Runner& runner) {
+void gather(InputMatrix source, const std::vector<Index>& rows, Eigen::Ref<Matrix> out,
+            const Runner& runner) {
   runner.for_blocks(count(rows), 128, 5 + real(source.cols), [&](Index first, Index size) {
     for (Index j = 0; j < source.cols; ++j) {
       for (Index i = first; i < first + size; ++i) out(i, j) = source(rows[i], j);
@@ -19,10 +20,11 @@ void gather(InputMatrix source, const std::vector<Index>& rows, Eigen::Ref<Matri
 
 void check_data(const Data& data, const Loss& loss) {
   require(data.x.rows > 0 && data.x.cols > 0, "X is empty");
-  require(data.x.cols <= kMaxInputs, "X has " + std::to_string(data.x.cols) + " columns; the limit is " +
-                                         std::to_string(kMaxInputs));
-  require(data.y.cols >= 1 && data.y.cols <= kMaxOutputs,
-          "y has " + std::to_string(data.y.cols) + " outputs or classes; the limit is " + std::to_string(kMaxOutputs));
+  require(data.x.cols <= kMaxInputs,
+          "X has " + std::to_string(data.x.cols) + " columns; the limit is " + std::to_string(kMaxInputs));
+  require(data.y.cols >= 1 && data.y.cols <= kMaxOutputs, "y has " + std::to_string(data.y.cols) +
+                                                              " outputs or classes; the limit is " +
+                                                              std::to_string(kMaxOutputs));
   require(data.y.rows == data.x.rows, "X and y differ in length");
   require(data.y_val.rows == data.x_val.rows, "X_val and y_val differ in length");
   require(data.x_val.rows == 0 || (data.x_val.cols == data.x.cols && data.y_val.cols == data.y.cols),
@@ -37,10 +39,10 @@ Sample::Sample(const Data& data, const Loss& loss, double margin, const Scaling*
   // Rows of weight zero count as absent, so they may hold anything.
   runner.for_blocks(data.x.rows, data.weights.data == nullptr ? 1024 : 1, real(data.x.cols),
                     [&](Index first, Index size) {
-    if (data.weights.data != nullptr && data.weights[first] == 0) return;
-    require_finite(data.x.slice(first, size), "X");
-    loss.check(data.y.slice(first, size), "y");
-  });
+                      if (data.weights.data != nullptr && data.weights[first] == 0) return;
+                      require_finite(data.x.slice(first, size), "X");
+                      loss.check(data.y.slice(first, size), "y");
+                    });
   source_rows = shuffled_rows(data.x, data.y, data.weights, seed, runner);
   const Index n = training_rows = count(source_rows);
   z.resize(n + data.x_val.rows, data.x.cols);
@@ -59,13 +61,21 @@ Sample::Sample(const Data& data, const Loss& loss, double margin, const Scaling*
     gather(data.x_val, rows, z.bottomRows(count(rows)), runner);
     gather(data.y_val, rows, y.bottomRows(count(rows)), runner);
   }
-  scaling = given != nullptr ? *given : learn_scaling(z.topRows(n), y.topRows(n), weights.head(n), loss, margin, runner);
+  scaling = given != nullptr
+                ? *given
+                : learn_scaling(z.topRows(n), y.topRows(n), weights.head(n), loss, margin, runner);
   runner.for_each(z.cols(), real(z.size()), [&](Index j) {
     z.col(j) = (z.col(j).array().max(scaling.clip_low[j]).min(scaling.clip_high[j]) - scaling.center[j]) *
                (1 / scaling.scale[j]);
   });
   standardise_response(scaling, loss.link(), y);
   geometry = Geometry(z.topRows(n), y.topRows(n), weights.head(n), runner);
+}
+
+bool Rows::needs_fences(const Matrix& directions) const {
+  const double uncancelled =
+      sample->geometry.covariance().diagonal().dot(directions.cwiseAbs2().rowwise().mean());
+  return uncancelled > 2 && !sample->scaling.has_real_tails;
 }
 
 void Sample::rotate(Index rows, const Runner& runner) {

@@ -19,8 +19,9 @@ struct Rows {
   MatrixRef z() const;
   MatrixRef y() const;
   VectorRef weights() const;
-  /// Whether curves may level off at the fences of their projections.
-  bool are_fenced() const;
+  /// Whether a curve should level off at the fences of its projections. It should if its directions
+  /// cancel correlated inputs, since a row that breaks the correlation then lands far out.
+  bool needs_fences(const Matrix& directions) const;
   Rows slice(Index offset, Index rows) const { return {sample, first + offset, rows}; }
   Rows head(Index rows) const { return slice(0, std::min(rows, size)); }
   double mean(const VectorRef& values) const { return values.dot(weights()) / weights().sum(); }
@@ -47,7 +48,6 @@ struct Sample {
 };
 
 inline MatrixRef Rows::z() const { return sample->z.middleRows(first, size); }
-inline bool Rows::are_fenced() const { return !sample->scaling.has_real_tails; }
 inline MatrixRef Rows::y() const { return sample->y.middleRows(first, size); }
 inline VectorRef Rows::weights() const { return sample->weights.segment(first, size); }
 

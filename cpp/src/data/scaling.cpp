@@ -2,7 +2,6 @@
 
 #include "data/fences.hpp"
 #include "data/linear_fit.hpp"
-#include "support/knob.hpp"
 
 namespace ridgepursuit {
 namespace {
@@ -35,23 +34,30 @@ void set_units(Scaling& scaling, Index j, const VectorRef& column, const VectorR
   if (found.deviation == 0) {
     scaling.clip_low[j] = scaling.clip_high[j] = low;
   } else {
-    // The tiny deviation of a rare dummy, or of a column that is mostly one value, would let a few rows carry a huge effect.
+    // The tiny deviation of a rare dummy, or of a column that is mostly one value, would let a few rows carry
+    // a huge effect.
     const bool is_dummy = (column.array() == low || column.array() == high).all();
-    scaling.scale[j] = std::max(found.deviation, (is_dummy ? KNOB("DUMMY", 1) : KNOB("SPARSE", 0.1)) * (high / 2 - low / 2));
+    scaling.scale[j] = std::max(found.deviation, (is_dummy ? 1 : 0.1) * (high / 2 - low / 2));
   }
 }
 
-/// Only the sides that cut are set.
+/// A side is clipped only if it has a value beyond three times the usual reach, and then no tamer value is.
 void set_fences(Scaling& scaling, Index j, const VectorRef& column) {
   const Index n = std::min(column.size(), kFenceRows);
-  const Fences fences = find_fences(n, [&](Index rank) { return order_statistic(column.head(n), rank); });
-  if (fences.low > scaling.seen_low[j]) scaling.clip_low[j] = fences.low;
-  if (fences.high < scaling.seen_high[j]) scaling.clip_high[j] = fences.high;
+  const Fences near = find_fences(n, [&](Index rank) { return order_statistic(column.head(n), rank); });
+  const double extra = (near.high / 3 - near.low / 3) * 2;
+  const auto values = column.array();
+  if (scaling.seen_low[j] < near.low - extra) {
+    scaling.clip_low[j] = (values >= near.low - extra).select(values.min(near.low), near.low).minCoeff();
+  }
+  if (scaling.seen_high[j] > near.high + extra) {
+    scaling.clip_high[j] = (values <= near.high + extra).select(values.max(near.high), near.high).maxCoeff();
+  }
 }
 
 /// Drops the fences of columns whose far values the response follows.
-void test_fences(Scaling& scaling, const MatrixRef& x, const MatrixRef& raw_y, const VectorRef& weights, Link link,
-                 const Runner& runner) {
+void test_fences(Scaling& scaling, const MatrixRef& x, const MatrixRef& raw_y, const VectorRef& weights,
+                 Link link, const Runner& runner) {
   const auto is_fenced = [&](Index j) {
     return scaling.clip_low[j] < scaling.clip_high[j] &&
            (scaling.clip_low[j] > scaling.seen_low[j] || scaling.clip_high[j] < scaling.seen_high[j]);
@@ -123,8 +129,14 @@ void set_response_units(Scaling& scaling, const MatrixRef& y, const VectorRef& w
 Scaling learn_scaling(const MatrixRef& x, const MatrixRef& y, const VectorRef& weights, const Loss& loss,
                       double margin, const Runner& runner) {
   const Index d = x.cols();
-  Scaling scaling{Vector(d), Vector(d), Vector::Constant(d, -kInfinity), Vector::Constant(d, kInfinity),
-                  Vector(d), Vector(d), {}, {}};
+  Scaling scaling{Vector(d),
+                  Vector(d),
+                  Vector::Constant(d, -kInfinity),
+                  Vector::Constant(d, kInfinity),
+                  Vector(d),
+                  Vector(d),
+                  {},
+                  {}};
   set_response_units(scaling, y, weights, loss);
   runner.for_each(d, real(x.size()) + 2e4 * real(d), [&](Index j) {
     scaling.seen_low[j] = x.col(j).minCoeff();

@@ -23,8 +23,10 @@ constexpr Index kWidth = kRegister<float>;
 using FloatLanes = float __attribute__((vector_size(kWidth * sizeof(float))));
 using IntLanes = int __attribute__((vector_size(kWidth * sizeof(int))));
 
-void count_misses(const float* strip, const float* query, const float* half_widths, Index bands, int* misses) {
-  IntLanes counts[kStripRegisters] = {};  // NOLINT(modernize-avoid-c-arrays): templates drop vector attributes.
+void count_misses(const float* strip, const float* query, const float* half_widths, Index bands,
+                  int* misses) {
+  IntLanes counts[kStripRegisters] =
+      {};  // NOLINT(modernize-avoid-c-arrays): templates drop vector attributes.
   for (Index b = 0; b < bands; ++b, strip += kTileRows) {
     for (Index r = 0; r < kStripRegisters; ++r) {
       FloatLanes values;
@@ -38,8 +40,8 @@ void count_misses(const float* strip, const float* query, const float* half_widt
 
 }  // namespace
 
-Payload sum_by_misses(const FloatMatrixRef& rows, const Eigen::Ref<const Payload>& payload, const FloatMatrixRef& queries,
-                      const FloatVector& half_widths) {
+Payload sum_by_misses(const FloatMatrixRef& rows, const Eigen::Ref<const Payload>& payload,
+                      const FloatMatrixRef& queries, const FloatVector& half_widths) {
   const Index bands = rows.cols();
   const FloatMatrix by_query = queries.transpose();
   Payload sums = Payload::Zero(4, kCopies * (bands + 1) * queries.rows());
@@ -64,15 +66,18 @@ Payload sum_by_misses(const FloatMatrixRef& rows, const Eigen::Ref<const Payload
     }
   }
   Payload total(4, sums.cols() / kCopies);
-  for (Index k = 0; k < total.cols(); ++k) total.col(k) = sums.middleCols<kCopies>(kCopies * k).rowwise().sum();
+  for (Index k = 0; k < total.cols(); ++k)
+    total.col(k) = sums.middleCols<kCopies>(kCopies * k).rowwise().sum();
   return total;
 }
 
-void band_sums(const BandInput& input, OutputMatrix weight_sums, OutputMatrix residual_sums, const Execution& execution) {
+void band_sums(const BandInput& input, OutputMatrix weight_sums, OutputMatrix residual_sums,
+               const Execution& execution) {
   const Index n = input.rows.rows;
   const Index bands = input.rows.cols;
   require(input.residuals.size == n, "there must be one residual per row");
-  require(input.queries.cols == bands && input.half_widths.size == bands, "rows, queries and half_widths differ in bands");
+  require(input.queries.cols == bands && input.half_widths.size == bands,
+          "rows, queries and half_widths differ in bands");
   for (const OutputMatrix& out : {weight_sums, residual_sums}) {
     require(out.rows == input.queries.rows && out.cols == bands + 1, "an output has the wrong shape");
   }

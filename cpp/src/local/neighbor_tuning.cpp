@@ -1,7 +1,5 @@
 #include "local/neighbor_tuning.hpp"
 
-#include "support/knob.hpp"
-
 namespace ridgepursuit {
 namespace {
 
@@ -18,7 +16,8 @@ struct Candidates {
 Candidates candidate_directions(const ModelData& model, const Geometry& geometry) {
   Matrix found(model.inputs(), kRidgeBands + kAxisBands);
   Index size = 0;
-  for (const Index m : ascending(Vector::NullaryExpr(count(model.terms), [&](Index k) { return -model.terms[k].spread; }))) {
+  for (const Index m :
+       ascending(Vector::NullaryExpr(count(model.terms), [&](Index k) { return -model.terms[k].spread; }))) {
     for (const auto& direction : model.terms[m].directions.colwise()) {
       const Vector unit = geometry.unit(direction);
       const Vector correlations = cross(found.leftCols(size), product(geometry.covariance(), unit));
@@ -27,7 +26,8 @@ Candidates candidate_directions(const ModelData& model, const Geometry& geometry
   }
   const Index ridges = size;
   for (const Index j : ascending(-model.importances)) {
-    if (size < ridges + kAxisBands && geometry.covariance()(j, j) > 0) found.col(size++) = geometry.unit(Vector::Unit(model.inputs(), j));
+    if (size < ridges + kAxisBands && geometry.covariance()(j, j) > 0)
+      found.col(size++) = geometry.unit(Vector::Unit(model.inputs(), j));
   }
   return {found.leftCols(size), ridges};
 }
@@ -63,21 +63,24 @@ std::vector<Index> used_bands(const Array& half_widths) {
 }
 
 /// A sum's size in its own standard errors.
-double significance(const Array& gains) { return gains.sum() / std::sqrt((gains - gains.mean()).square().sum() + 1e-300); }
+double significance(const Array& gains) {
+  return gains.sum() / std::sqrt((gains - gains.mean()).square().sum() + 1e-300);
+}
 
 /// Scores bands by correcting each member at rows that it has not seen, from the rows that it has.
 /// A member that has seen every row leaves the query out of the sums only, which understates the gain.
 class Tuner {
  public:
-  Tuner(const std::vector<Member>& members, Rows rows, const Matrix& directions, const Loss& loss, std::optional<double> w,
-        const Runner& runner)
+  Tuner(const std::vector<Member>& members, Rows rows, const Matrix& directions, const Loss& loss,
+        std::optional<double> w, const Runner& runner)
       : projections_(product(rows.z(), directions).cast<float>()),
         grid_(w ? std::vector{*w} : std::vector{0.7, 0.5, 0.35, 0.25, 0.15, 0.08, 0.03}),
         runner_(&runner) {
     const Index each = std::clamp<Index>(40000000 / rows.size, 1000, 4000) / count(members) + 1;
     for (const Member& member : members) {
       Fold fold{member_payload(member, rows, loss, runner), {}, count(own_)};
-      for (Index i = 0; member.unseen.empty() && i < std::min(each, rows.size); ++i) fold.queries.push_back(i);
+      for (Index i = 0; member.unseen.empty() && i < std::min(each, rows.size); ++i)
+        fold.queries.push_back(i);
       for (const Index i : member.unseen) {
         if (i < rows.size && count(fold.queries) < each) fold.queries.push_back(i);
       }
@@ -108,8 +111,10 @@ class Tuner {
       });
     }
     std::vector<Trial> trials(grid_.size(), Trial{half_widths});
-    runner_->for_each(count(grid_), 2e3 * real(count(own_)), [&](Index k) { fit_blend(sums, grid_[k], trials[k]); });
-    return *std::max_element(trials.begin(), trials.end(), [](const Trial& a, const Trial& b) { return a.gains.sum() < b.gains.sum(); });
+    runner_->for_each(count(grid_), 2e3 * real(count(own_)),
+                      [&](Index k) { fit_blend(sums, grid_[k], trials[k]); });
+    return *std::max_element(trials.begin(), trials.end(),
+                             [](const Trial& a, const Trial& b) { return a.gains.sum() < b.gains.sum(); });
   }
 
  private:
@@ -141,8 +146,10 @@ class Tuner {
       const Matrix moments = cross(features, features);
       blend.pull = 0;
       for (int sweep = 0; sweep < 3; ++sweep) {
-        blend.gain = std::clamp((moments(0, 2) - blend.pull * moments(0, 1)) / (moments(0, 0) + 1e-300), 0.0, KNOB("GMAX", 2));
-        blend.pull = std::clamp((moments(1, 2) - blend.gain * moments(0, 1)) / (moments(1, 1) + 1e-300), 0.0, KNOB("PMAX", 1));
+        blend.gain =
+            std::clamp((moments(0, 2) - blend.pull * moments(0, 1)) / (moments(0, 0) + 1e-300), 0.0, 2.0);
+        blend.pull =
+            std::clamp((moments(1, 2) - blend.gain * moments(0, 1)) / (moments(1, 1) + 1e-300), 0.0, 1.0);
       }
       const Array correction = blend.gain * features.col(0) + blend.pull * features.col(1);
       const Array gains = correction * (2 * features.col(2).array() - correction);
@@ -163,22 +170,25 @@ Trial choose_bands(const Tuner& tuner, const Candidates& candidates, std::option
   const Index bands = candidates.directions.cols();
   std::optional<Trial> best;
   for (const double width : epsilon ? std::vector{*epsilon} : std::vector{0.25, 0.1, 0.5, 1.0}) {
-    for (const auto& [first, end] : {std::pair{Index{0}, bands}, {0, candidates.ridges}, {candidates.ridges, bands}}) {
+    for (const auto& [first, end] :
+         {std::pair{Index{0}, bands}, {0, candidates.ridges}, {candidates.ridges, bands}}) {
       Array half_widths = Array::Constant(bands, kInfinity);
       half_widths.segment(first, end - first) = width;
       Trial trial = tuner.evaluate(half_widths);
       if (!best || trial.gains.sum() > best->gains.sum()) best = std::move(trial);
     }
   }
-  for (int sweep = 0, changes = 1; sweep < KNOB("SWEEPS", 2) && changes > 0 && !epsilon && significance(best->gains) > 2.5; ++sweep) {
+  for (int sweep = 0, changes = 1; sweep < 2 && changes > 0 && !epsilon && significance(best->gains) > 2.5;
+       ++sweep) {
     changes = 0;
     for (Index b = bands - 1; b >= 0; --b) {
       const double now = best->half_widths[b];
-      for (const double width : now < kInfinity ? std::vector{kInfinity, now / 4, now * 2.5} : std::vector{0.05, 0.5}) {
+      for (const double width :
+           now < kInfinity ? std::vector{kInfinity, now / 4, now * 2.5} : std::vector{0.05, 0.5}) {
         Array half_widths = best->half_widths;
         half_widths[b] = width;
         Trial trial = tuner.evaluate(half_widths);
-        if (significance(trial.gains - best->gains) < KNOB("TCD", 1.5)) continue;
+        if (significance(trial.gains - best->gains) < 1.5) continue;
         best = std::move(trial);
         ++changes;
       }
@@ -189,22 +199,23 @@ Trial choose_bands(const Tuner& tuner, const Candidates& candidates, std::option
 
 }  // namespace
 
-Neighbors tune_neighbors(const ModelData& model, const std::vector<Member>& members, const Sample& sample, const Loss& loss,
-                         const NeighborOptions& options, const Runner& runner) {
+Neighbors tune_neighbors(const ModelData& model, const std::vector<Member>& members, const Sample& sample,
+                         const Loss& loss, const NeighborOptions& options, const Runner& runner) {
   const Rows rows = sample.training();
   const Candidates candidates = candidate_directions(model, sample.geometry);
   const Tuner tuner(members, rows.head(kTuningRows), candidates.directions, loss, options.w, runner);
   const Trial best = choose_bands(tuner, candidates, options.epsilon);
   const std::vector<Index> used = used_bands(best.half_widths);
   Neighbors neighbors{candidates.directions(Eigen::all, used), best.half_widths(used).cast<float>(),
-                      FloatMatrix(rows.size, count(used)), member_payload({model.terms, model.intercept}, rows, loss, runner), best.blend};
+                      FloatMatrix(rows.size, count(used)),
+                      member_payload({model.terms, model.intercept}, rows, loss, runner), best.blend};
   runner.for_blocks(rows.size, 1024, 50, [&](Index first, Index size) {
     neighbors.projections.middleRows(first, size) = neighbors.project(rows.slice(first, size).z());
   });
   // The best of many trials looks better than it is, so a gain that chance could give is shrunk away.
-  const double trust = std::max(1 - KNOB("JS", 6) / (square(significance(best.gains)) + 1e-300), 0.0);
+  const double trust = std::max(1 - 6 / (square(significance(best.gains)) + 1e-300), 0.0);
   neighbors.blend.gain *= trust;
-  neighbors.blend.pull *= trust * KNOB("PSH", 0.7);
+  neighbors.blend.pull *= trust * 0.7;
   return neighbors;
 }
 

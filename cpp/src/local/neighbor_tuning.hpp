@@ -12,8 +12,9 @@ struct Member {
   std::vector<Index> unseen = {};
 };
 
-/// Chooses the bands and the blend that best correct the members on rows left out, and applies them to `model`.
-Neighbors tune_neighbors(const ModelData& model, const std::vector<Member>& members, const Sample& sample, const Loss& loss,
-                         const NeighborOptions& options, const Runner& runner);
+/// Chooses the bands and the blend that best correct the members on rows left out, and applies them to
+/// `model`.
+Neighbors tune_neighbors(const ModelData& model, const std::vector<Member>& members, const Sample& sample,
+                         const Loss& loss, const NeighborOptions& options, const Runner& runner);
 
 }  // namespace ridgepursuit

@@ -17,7 +17,8 @@ inline void invert_link(Link link, OutputMatrix eta) {
       for (Index k = 1; k < eta.cols; ++k) shift = std::max(shift, eta(i, k));
     }
     double total = 0;
-    for (Index k = 0; k < eta.cols; ++k) total += eta(i, k) = std::exp(std::clamp(eta(i, k) - shift, -700.0, 700.0));
+    for (Index k = 0; k < eta.cols; ++k)
+      total += eta(i, k) = std::exp(std::clamp(eta(i, k) - shift, -700.0, 700.0));
     if (link == Link::log) continue;
     for (Index k = 0; k < eta.cols; ++k) eta(i, k) /= link == Link::logit ? 1 + eta(i, k) : total;
   }

@@ -1,6 +1,5 @@
 #include "losses/loss.hpp"
 
-#include "support/knob.hpp"
 #include "support/require.hpp"
 
 namespace ridgepursuit {
@@ -54,9 +53,11 @@ void Loss::check(InputMatrix y, const char* name) const {
     for (Index k = 0; k < y.cols; total += y(i, k++)) {
       if (kind_ == LossKind::gamma && y(i, k) <= 0) fail(" must be positive for the gamma loss");
       if (kind_ == LossKind::poisson && y(i, k) < 0) fail(" must be non-negative for the Poisson loss");
-      if (kind_ == LossKind::log_loss && (y(i, k) < 0 || y(i, k) > 1)) fail(" must be in [0, 1] for log loss");
+      if (kind_ == LossKind::log_loss && (y(i, k) < 0 || y(i, k) > 1))
+        fail(" must be in [0, 1] for log loss");
     }
-    if (link() == Link::softmax && std::abs(total - 1) > 1e-9) fail(" must sum to 1 in each row for log loss");
+    if (link() == Link::softmax && std::abs(total - 1) > 1e-9)
+      fail(" must sum to 1 in each row for log loss");
   }
 }
 
@@ -71,7 +72,10 @@ Vector Loss::deviance(const MatrixRef& y, const MatrixRef& eta) const {
     case LossKind::quantile:
       return 2 * (quantile_ * r + width_ * softplus(r / -width_)).rowwise().sum();
     case LossKind::poisson:
-      return 2 * (target * (target.max(1e-300).log() - eta.array() - 1) + bounded_exp(eta)).max(0.0).rowwise().sum();
+      return 2 * (target * (target.max(1e-300).log() - eta.array() - 1) + bounded_exp(eta))
+                     .max(0.0)
+                     .rowwise()
+                     .sum();
     case LossKind::gamma:
       return 2 * (target * bounded_exp(-eta) - target.log() + eta.array() - 1).max(0.0).rowwise().sum();
     case LossKind::log_loss:
@@ -139,7 +143,7 @@ void Loss::adapt(const MatrixRef& y, const MatrixRef& eta) {
   const Block r = y - eta;
   const double center = kind_ == LossKind::huber ? 0 : median(r.reshaped());
   const double deviation = std::max(robust_deviation((r - center).reshaped()), 1e-13);
-  width_ = (kind_ == LossKind::huber ? 1.345 : KNOB("QWIDTH", 0.15)) * deviation;
+  width_ = (kind_ == LossKind::huber ? 1.345 : 0.15) * deviation;
   const Block below = logistic(r / -width_);
   density_ = std::max((below * (1 - below)).mean() / width_, 1e-3 / deviation);
 }
@@ -148,7 +152,8 @@ Vector Loss::constant(const MatrixRef& y, const VectorRef& weights) const {
   if (adapts()) {
     const Index rows = std::min<Index>(y.rows(), 200000);
     return Vector::NullaryExpr(y.cols(), [&](Index k) {
-      return weighted_quantile(y.col(k).head(rows), weights.head(rows), kind_ == LossKind::huber ? 0.5 : quantile_);
+      return weighted_quantile(y.col(k).head(rows), weights.head(rows),
+                               kind_ == LossKind::huber ? 0.5 : quantile_);
     });
   }
   const Array mean = cross(y, weights) / weights.sum();

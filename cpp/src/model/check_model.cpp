@@ -6,7 +6,9 @@
 namespace ridgepursuit {
 namespace {
 
-bool is_finite_vector(const Vector& values, Index size) { return values.size() == size && values.allFinite(); }
+bool is_finite_vector(const Vector& values, Index size) {
+  return values.size() == size && values.allFinite();
+}
 
 bool is_sound(const Scaling& scaling, Index d, Index q) {
   return is_finite_vector(scaling.center, d) && is_finite_vector(scaling.scale, d) &&
@@ -27,7 +29,8 @@ bool is_sound(const Term& term, const ModelData& data) {
   const bool has_draws = term.draws.rows() == parameters && term.draws.cols() == data.intercept_draws.cols();
   return term.directions.rows() == data.inputs() && term.directions.allFinite() &&
          term.dims() == data.terms[0].dims() && is_finite_vector(term.loadings, data.outputs()) &&
-         is_sound(term.inside, term.dims()) && (!term.band || (term.dims() == 1 && is_sound(term.band->outside, 1))) &&
+         is_sound(term.inside, term.dims()) &&
+         (!term.band || (term.dims() == 1 && is_sound(term.band->outside, 1))) &&
          (term.draws.size() == 0 || has_draws);
 }
 
@@ -45,14 +48,17 @@ void check_model(const ModelData& data) {
   require(d >= 1 && d <= kMaxInputs && q >= 1 && q <= kMaxOutputs && data.intercept.allFinite() &&
               is_sound(data.scaling, d, q) && data.importances.size() == d,
           "the model is damaged: bad inputs or outputs");
-  require(std::all_of(data.terms.begin(), data.terms.end(), [&](const Term& term) { return is_sound(term, data); }) &&
+  require(std::all_of(data.terms.begin(), data.terms.end(),
+                      [&](const Term& term) { return is_sound(term, data); }) &&
               (data.term_covariance.size() == 0 ||
                (data.term_covariance.rows() == terms && data.term_covariance.cols() == terms)),
           "the model is damaged: bad terms");
   require(data.intercept_draws.rows() == q && count(data.noise) == q &&
-              std::all_of(data.noise.begin(), data.noise.end(), [](const NoiseCurve& noise) { return is_sound(noise); }),
+              std::all_of(data.noise.begin(), data.noise.end(),
+                          [](const NoiseCurve& noise) { return is_sound(noise); }),
           "the model is damaged: bad uncertainty");
-  require(!data.neighbors || (q == 1 && data.neighbors->is_consistent(d)), "the model is damaged: bad neighbours");
+  require(!data.neighbors || (q == 1 && data.neighbors->is_consistent(d)),
+          "the model is damaged: bad neighbours");
 }
 
 }  // namespace ridgepursuit

@@ -123,7 +123,9 @@ class FileReader {
   void get(Eigen::PlainObjectBase<Derived>& values) {
     const Index rows = bounded(std::numeric_limits<int>::max());
     const Index cols = bounded(rows > 0 ? rest_.size() / rows : std::numeric_limits<int>::max());
-    require((Derived::ColsAtCompileTime == Eigen::Dynamic || cols == Derived::ColsAtCompileTime) && (Derived::RowsAtCompileTime == Eigen::Dynamic || rows == Derived::RowsAtCompileTime), "the model is damaged: an array has the wrong shape");
+    require((Derived::ColsAtCompileTime == Eigen::Dynamic || cols == Derived::ColsAtCompileTime) &&
+                (Derived::RowsAtCompileTime == Eigen::Dynamic || rows == Derived::RowsAtCompileTime),
+            "the model is damaged: an array has the wrong shape");
     const std::string_view raw = take(rows * cols * sizeof(typename Derived::Scalar));
     values.resize(rows, cols);
     if (!raw.empty()) std::memcpy(values.data(), raw.data(), raw.size());
@@ -136,14 +138,16 @@ class FileReader {
       get(knots);
       const Index gaps = knots.size() - 1;
       require(gaps >= 1 && gaps < SplineBasis::kMaxKnots && (knots.array().abs() < 1e100).all() &&
-                  (knots.tail(gaps) - knots.head(gaps)).minCoeff() > 1e-50 + SplineBasis::kLeastGap * std::abs(knots[gaps] - knots[0]) / real(gaps),
+                  (knots.tail(gaps) - knots.head(gaps)).minCoeff() >
+                      1e-50 + SplineBasis::kLeastGap * std::abs(knots[gaps] - knots[0]) / real(gaps),
               "the model is damaged: bad knots");
       size *= bases.emplace_back(std::make_shared<const SplineBasis>(std::move(knots)))->size();
     }
     const Mother mother{static_cast<int>(bounded(kMaxRidgeletOrder))};
     Vector c;
     get(c);
-    require(c.size() == (bases.empty() ? 2 : size) && c.allFinite(), "the model is damaged: bad coefficients");
+    require(c.size() == (bases.empty() ? 2 : size) && c.allFinite(),
+            "the model is damaged: bad coefficients");
     shape = bases.empty() ? Shape(mother, c[0], c[1]) : Shape(std::move(bases), std::move(c));
     (*this)(shape.low, shape.high);
   }

@@ -29,8 +29,8 @@ void Model::save(const std::string& path) const {
   succeed(file != nullptr, path);
   try {
     if (fs::exists(target)) fs::permissions(draft, fs::status(target).permissions());
-    succeed(std::fwrite(bytes.data(), 1, bytes.size(), file.get()) == bytes.size() && std::fflush(file.get()) == 0 &&
-                fsync(fileno(file.get())) == 0,
+    succeed(std::fwrite(bytes.data(), 1, bytes.size(), file.get()) == bytes.size() &&
+                std::fflush(file.get()) == 0 && fsync(fileno(file.get())) == 0,
             path);
     fs::rename(draft, target);
   } catch (...) {

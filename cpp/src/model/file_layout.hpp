@@ -33,7 +33,8 @@ void transfer_model(File& file, DataType& data) {
   file.list(data.noise, [&](auto& noise) { file(noise.at, noise.variance); });
   file.optional(data.neighbors, [&](auto& neighbors) {
     auto& blend = neighbors.blend;
-    file(neighbors.directions, neighbors.half_widths, neighbors.projections, neighbors.payload, blend.w, blend.shrinkage, blend.gain, blend.pull);
+    file(neighbors.directions, neighbors.half_widths, neighbors.projections, neighbors.payload, blend.w,
+         blend.shrinkage, blend.gain, blend.pull);
   });
   file(data.metadata);
 }

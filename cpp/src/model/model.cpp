@@ -73,7 +73,8 @@ ModelInfo Model::info() const {
 void Model::curve(Index term, InputMatrix t, OutputMatrix out) const {
   require(term >= 0 && term < n_terms(), "no such term");
   const Term flat = flatten(data_->terms)[term];
-  require(t.cols == flat.dims() && out.rows == t.rows && out.cols == 2, "t or the output has the wrong shape");
+  require(t.cols == flat.dims() && out.rows == t.rows && out.cols == 2,
+          "t or the output has the wrong shape");
   require_finite(t, "t");
   const Matrix at = to_matrix(t);
   const auto values = [&](const Term& moved) { return moved.inside.shape.values(at); };

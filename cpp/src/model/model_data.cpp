@@ -27,11 +27,12 @@ Model seal(ModelData data) {
 
 Matrix sum_terms(const std::vector<Term>& terms, const MatrixRef& z, Index outputs, const Runner& runner) {
   Matrix f = Matrix::Zero(z.rows(), outputs);
-  runner.for_blocks(z.rows(), 256, real(count(terms)) * (5 + 0.2 * real(z.cols())), [&](Index first, Index size) {
-    for (const Term& term : terms) {
-      apply_term(term, product(z.middleRows(first, size), term.directions), f.middleRows(first, size));
-    }
-  });
+  runner.for_blocks(
+      z.rows(), 256, real(count(terms)) * (5 + 0.2 * real(z.cols())), [&](Index first, Index size) {
+        for (const Term& term : terms) {
+          apply_term(term, product(z.middleRows(first, size), term.directions), f.middleRows(first, size));
+        }
+      });
   return f;
 }
 

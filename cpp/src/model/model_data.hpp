@@ -17,7 +17,9 @@ struct Scaling {
   /// Whether the response follows some input beyond its fences. Only fitting uses it.
   bool has_real_tails = false;
 
-  double centered(double x, Index j) const { return std::min(clip_high[j], std::max(clip_low[j], x)) - center[j]; }
+  double centered(double x, Index j) const {
+    return std::min(clip_high[j], std::max(clip_low[j], x)) - center[j];
+  }
   double standardised(double x, Index j) const { return centered(x, j) / scale[j]; }
   /// Rows of x, standardised.
   Matrix standardised(InputMatrix x) const;

@@ -24,24 +24,28 @@ void Neighbors::correct(const MatrixRef& z, OutputVector fit, const Runner& runn
   for (Index first = 0; first < rows(); first += kRowsBetweenPolls) {
     runner.poll();
     const Index size = std::min(kRowsBetweenPolls, rows() - first);
-    sums += sum_by_misses(projections.middleRows(first, size), payload.middleCols(first, size), queries, half_widths);
+    sums += sum_by_misses(projections.middleRows(first, size), payload.middleCols(first, size), queries,
+                          half_widths);
   }
-  for (Index i = 0; i < z.rows(); ++i) fit[i] += blend.correction(blend.total(sums.middleCols(width * i, width)), fit[i]);
+  for (Index i = 0; i < z.rows(); ++i)
+    fit[i] += blend.correction(blend.total(sums.middleCols(width * i, width)), fit[i]);
 }
 
 Vector Neighbors::weights(const MatrixRef& z) const {
   const FloatMatrix query = project(z);
   Array weight = payload.row(0);
   for (Index b = 0; b < half_widths.size(); ++b) {
-    weight = ((projections.col(b).array() - query(0, b)).abs() >= half_widths[b]).select(blend.w * weight, weight);
+    weight =
+        ((projections.col(b).array() - query(0, b)).abs() >= half_widths[b]).select(blend.w * weight, weight);
   }
   return weight;
 }
 
 bool Neighbors::is_consistent(Index inputs) const {
   return directions.rows() == inputs && directions.cols() == half_widths.size() && directions.allFinite() &&
-         projections.cols() == half_widths.size() && projections.rows() == payload.cols() && payload.allFinite() &&
-         (payload.row(3).array().abs() < 1e18).all() && blend.w >= 0 && blend.w <= 1 && blend.shrinkage > 0;
+         projections.cols() == half_widths.size() && projections.rows() == payload.cols() &&
+         payload.allFinite() && (payload.row(3).array().abs() < 1e18).all() && blend.w >= 0 && blend.w <= 1 &&
+         blend.shrinkage > 0;
 }
 
 std::optional<NeighborInfo> Model::neighbor_info() const {
@@ -51,7 +55,11 @@ std::optional<NeighborInfo> Model::neighbor_info() const {
   const Blend& blend = neighbors.blend;
   return NeighborInfo{{directions.data(), directions.data() + directions.size()},
                       {neighbors.half_widths.begin(), neighbors.half_widths.end()},
-                      blend.w, blend.shrinkage, blend.gain, blend.pull, neighbors.rows()};
+                      blend.w,
+                      blend.shrinkage,
+                      blend.gain,
+                      blend.pull,
+                      neighbors.rows()};
 }
 
 std::vector<Neighbor> Model::heaviest_rows(InputMatrix x, Index most) const {

@@ -19,7 +19,9 @@ struct Blend {
   Eigen::Vector2d features(const Eigen::Vector4d& total, double fit) const {
     return Eigen::Vector2d(total[1], total[2] - fit * total[0]) / (total[0] + shrinkage);
   }
-  double correction(const Eigen::Vector4d& total, double fit) const { return features(total, fit).dot(Eigen::Vector2d(gain, pull)); }
+  double correction(const Eigen::Vector4d& total, double fit) const {
+    return features(total, fit).dot(Eigen::Vector2d(gain, pull));
+  }
 };
 
 /// The training rows that correct a global model near each query.

@@ -70,7 +70,8 @@ void predict_block(const ModelData& data, InputMatrix x, OutputMatrix out, const
 void terms_block(const ModelData& data, InputMatrix x, OutputMatrix out, const Runner& /*runner*/) {
   for_each_term(data, x, [&](Index index, const Term&, const TermBlock& block) {
     for (Index i = 0; i < x.rows; ++i) {
-      for (Index earlier = 0; block.keep[i] != 1 && earlier < index; ++earlier) out(i, earlier) *= block.keep[i];
+      for (Index earlier = 0; block.keep[i] != 1 && earlier < index; ++earlier)
+        out(i, earlier) *= block.keep[i];
       out(i, index) = block.value[i];
     }
   });
@@ -97,13 +98,15 @@ void gradient_block(const ModelData& data, InputMatrix x, OutputMatrix out, cons
       if (block.keep[i] != 1) sums.middleCols(q * i, q) *= block.keep[i];
       for (Index axis = 0; axis < term.dims(); ++axis) {
         for (Index k = 0; k < q; ++k) {
-          sums.col(q * i + k) += block.slope[axis * x.rows + i] * term.loadings[k] * term.directions.col(axis);
+          sums.col(q * i + k) +=
+              block.slope[axis * x.rows + i] * term.loadings[k] * term.directions.col(axis);
         }
       }
     }
   });
   Matrix predictions(q, data.link == Link::identity ? 0 : x.rows);
-  if (predictions.size() > 0) predict_block(data, x, OutputMatrix::row_major(predictions.data(), x.rows, q), runner);
+  if (predictions.size() > 0)
+    predict_block(data, x, OutputMatrix::row_major(predictions.data(), x.rows, q), runner);
   for (Index i = 0; i < x.rows; ++i) {
     if (predictions.size() > 0) chain_link(data.link, predictions.col(i), sums.middleCols(q * i, q));
     for (Index k = 0; k < q; ++k) {
@@ -121,7 +124,8 @@ void over_rows(const ModelData& data, BlockFunction function, InputMatrix x, Out
                const Execution& execution) {
   require(x.cols == data.inputs(), "X does not have the model's number of columns");
   require(out.rows == x.rows && out.cols == columns, "the output has the wrong shape");
-  const double work = real(x.cols + 5 * count(data.terms)) + (data.neighbors ? real(data.neighbors->rows()) : 0);
+  const double work =
+      real(x.cols + 5 * count(data.terms)) + (data.neighbors ? real(data.neighbors->rows()) : 0);
   const Runner runner(execution);
   runner.for_blocks(x.rows, TermBlock::kRows, work, [&](Index first, Index size) {
     require_finite(x.slice(first, size), "X");
@@ -167,7 +171,8 @@ void Model::predict_std(InputMatrix x, OutputMatrix out, const Execution& execut
       for (Index i = 0; i < size; ++i) {
         const double link = out(first + i, k);
         const double eta = (link - data.scaling.y_center[k]) / data.scaling.y_scale[k];
-        const double unit = data.link == Link::log ? std::exp(std::min(link, 700.0)) : data.scaling.y_scale[k];
+        const double unit =
+            data.link == Link::log ? std::exp(std::min(link, 700.0)) : data.scaling.y_scale[k];
         out(first + i, k) = unit * std::sqrt(data.noise[k](eta) + variance(i, k));
       }
     }

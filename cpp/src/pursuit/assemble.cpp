@@ -1,7 +1,6 @@
 #include "pursuit/assemble.hpp"
 
 #include "losses/link.hpp"
-#include "support/knob.hpp"
 
 namespace ridgepursuit {
 namespace {
@@ -27,22 +26,42 @@ ModelData average(std::vector<Fit> fits) {
   return data;
 }
 
-/// Records each term's range of projections, a margin beyond which its curve is level.
+/// Lets a spline run on beyond its training range by a margin of that range, or less where it is so steep
+/// that its values would run on by more than their whole range.
+void level_off(Shape& shape, Index axis, double low, double high) {
+  if (shape.is_atom()) return;
+  std::array<double, 2> margins{kMargin * (high - low), kMargin * (high - low)};
+  if (shape.dims() == 1) {
+    const Vector t = Vector::LinSpaced(64, low, high);
+    Vector value(t.size());
+    Vector slope(t.size());
+    shape.evaluate(t.data(), t.size(), value.data(), slope.data());
+    const double rise = value.maxCoeff() - value.minCoeff();
+    margins[0] = std::min(margins[0], rise / (std::abs(slope[0]) + 1e-300));
+    margins[1] = std::min(margins[1], rise / (std::abs(slope[t.size() - 1]) + 1e-300));
+  }
+  shape.low[axis] = std::clamp(low - margins[0], shape.low[axis], shape.high[axis]);
+  shape.high[axis] = std::clamp(high + margins[1], shape.low[axis], shape.high[axis]);
+}
+
+/// Records each term's range of projections, and levels its curve off beyond it.
 void measure_ranges(std::vector<Term>& terms, Rows rows, const Runner& runner) {
   if (terms.empty()) return;
   const Index dims = terms[0].dims();
   Matrix directions(rows.z().cols(), dims * count(terms));
   for (Index m = 0; m < count(terms); ++m) directions.middleCols(dims * m, dims) = terms[m].directions;
   // Maxima of t and of -t.
-  const auto parts = runner.map_parts(rows.size, 4096, real(directions.size()) / 4, [&](Index first, Index size) {
-    Matrix most = Matrix::Constant(2, directions.cols(), -kInfinity);
-    for (Index at = first; at < first + size; at += 256) {
-      const Matrix t = product(rows.z().middleRows(at, std::min<Index>(256, first + size - at)), directions);
-      most.row(0) = most.row(0).cwiseMax(t.colwise().maxCoeff());
-      most.row(1) = most.row(1).cwiseMax(-t.colwise().minCoeff());
-    }
-    return most;
-  });
+  const auto parts =
+      runner.map_parts(rows.size, 4096, real(directions.size()) / 4, [&](Index first, Index size) {
+        Matrix most = Matrix::Constant(2, directions.cols(), -kInfinity);
+        for (Index at = first; at < first + size; at += 256) {
+          const Matrix t =
+              product(rows.z().middleRows(at, std::min<Index>(256, first + size - at)), directions);
+          most.row(0) = most.row(0).cwiseMax(t.colwise().maxCoeff());
+          most.row(1) = most.row(1).cwiseMax(-t.colwise().minCoeff());
+        }
+        return most;
+      });
   Matrix most = parts[0];
   for (const Matrix& part : parts) most = most.cwiseMax(part);
   for (Index p = 0; p < most.cols(); ++p) {
@@ -50,13 +69,8 @@ void measure_ranges(std::vector<Term>& terms, Rows rows, const Runner& runner) {
     const Index axis = p % dims;
     term.high[axis] = most(0, p);
     term.low[axis] = -most(1, p);
-    const double margin = kMargin * (term.high[axis] - term.low[axis]);
-    for (Side* side : {&term.inside, term.band ? &term.band->outside : nullptr}) {
-      if (side == nullptr) continue;
-      Shape& shape = side->shape;
-      shape.low[axis] = std::clamp(term.low[axis] - margin, shape.low[axis], shape.high[axis]);
-      shape.high[axis] = std::clamp(term.high[axis] + margin, shape.low[axis], shape.high[axis]);
-    }
+    level_off(term.inside.shape, axis, term.low[axis], term.high[axis]);
+    if (term.band) level_off(term.band->outside.shape, axis, term.low[axis], term.high[axis]);
   }
 }
 
@@ -109,7 +123,8 @@ Vector importances(const std::vector<Term>& terms, Rows rows, const Runner& runn
   }
   Vector result(d);
   runner.for_each(d, 6 * real(n * d * count(terms)), [&](Index j) {
-    const Vector swap = Vector::NullaryExpr(n, [&](Index i) { return rows.z()(i + 1 < n ? i + 1 : 0, j) - rows.z()(i, j); });
+    const Vector swap =
+        Vector::NullaryExpr(n, [&](Index i) { return rows.z()(i + 1 < n ? i + 1 : 0, j) - rows.z()(i, j); });
     Matrix change = Matrix::Zero(n, rows.y().cols());
     for (Index m = 0; m < count(terms); ++m) {
       if (terms[m].directions.row(j).isZero(0)) continue;
@@ -144,74 +159,40 @@ NoiseCurve noise_curve(const Vector& eta, const Array& squares, const Array& wei
 void measure_noise(ModelData& data, double inflation, Rows rows, const Runner& runner) {
   data.noise.resize(data.outputs());
   if (data.link == Link::logit || data.link == Link::softmax) return;
-  const Matrix eta = sum_terms(data.terms, rows.z(), data.outputs(), runner).rowwise() + data.intercept.transpose();
+  const Matrix eta =
+      sum_terms(data.terms, rows.z(), data.outputs(), runner).rowwise() + data.intercept.transpose();
   Matrix mean = eta;
   invert_link(data.link, output_view(mean));
   const Matrix model_variance = link_variance(data, rows.head(128).z(), runner);
   for (Index k = 0; k < data.outputs(); ++k) {
     Array residual = rows.y().col(k) - mean.col(k);
     if (data.link == Link::log) residual /= mean.col(k).array().max(1e-100);
-    data.noise[k] = noise_curve(eta.col(k), residual.square(), rows.weights(), inflation, model_variance.col(k).mean());
+    data.noise[k] =
+        noise_curve(eta.col(k), residual.square(), rows.weights(), inflation, model_variance.col(k).mean());
   }
 }
 
 }  // namespace
 
 ModelData assemble(std::vector<Fit> fits, const Sample& sample, const Options& options, const Loss& loss,
-               const Execution& execution) {
+                   const Execution& execution) {
   const Runner runner(execution);
   double optimism = 0;
   for (const Fit& fit : fits) optimism += fit.optimism / real(count(fits));
   // An average has seen most rows in most of its members, and errs less than each of them.
   if (fits.size() > 1) optimism = std::pow(optimism, 0.7);
-  const bool are_steps = fits.size() == 1 && (options.update == Update::pure || options.update == Update::relaxed);
+  const bool are_steps =
+      fits.size() == 1 && (options.update == Update::pure || options.update == Update::relaxed);
   ModelData data = average(std::move(fits));
   data.link = loss.link();
   data.scaling = sample.scaling;
   const Rows rows = sample.training();
   measure_ranges(data.terms, rows, runner);
   measure_terms(data, are_steps, rows.head(kMeasuredRows), execution);
-  data.importances = importances(flatten(data.terms), rows.head(std::clamp<Index>(20000 / rows.z().cols(), 256, 1024)), runner);
+  data.importances = importances(flatten(data.terms),
+                                 rows.head(std::clamp<Index>(20000 / rows.z().cols(), 256, 1024)), runner);
   measure_noise(data, loss.adapts() ? square(optimism) : optimism, rows.head(4096), runner);
   return data;
-}
-
-std::array<double, 2> baseline_losses(const Task& task) {
-  if (task.held.size == 0) return {kNaN, kNaN};
-  const Rows rows = task.train.head(std::max<Index>(8192, 20 * task.train.z().cols()));
-  const Rows held = task.held.head(kMeasuredRows);
-  const LinearFit& linear = task.dictionary->geometry().linear;
-  const Index d = rows.z().cols();
-  Loss loss = task.loss;
-  const Vector constant = loss.constant(rows.y(), rows.weights());
-  const auto link = [&](Rows on, const Matrix& beta) -> Matrix {
-    return product(on.z(), beta.topRows(d)).rowwise() + (beta.row(d) + constant.transpose());
-  };
-  // Gradient steps, preconditioned by the inputs' covariance; squared error needs only a few.
-  const double penalty = std::max(linear.penalty, 1e-10);
-  const Cholesky factor(linear.covariance + penalty * Matrix::Identity(d, d));
-  const Vector weights = rows.weights() / rows.weights().sum();
-  Matrix beta = Matrix::Zero(d + 1, constant.size());
-  Matrix eta = link(rows, beta);
-  const double constant_loss = held.mean(loss.metric(held.y(), link(held, beta)));
-  double length = 1;
-  for (int round = 0; round < (loss.kind() == LossKind::squared_error ? 5 : 30) && factor.ok(); ++round) {
-    if (round % 5 == 0) loss.adapt(rows.y(), eta);
-    const Matrix pull = weights.asDiagonal() * loss.score(rows.y(), eta) / rows.mean(loss.curvature(rows.y(), eta).rowwise().mean());
-    Matrix trial = beta;
-    for (Index k = 0; k < beta.cols(); ++k) {
-      trial.col(k).head(d) += length * factor.solve(cross(rows.z(), pull.col(k)) - penalty * beta.col(k).head(d));
-      trial(d, k) += length * pull.col(k).sum();
-    }
-    Matrix moved = link(rows, trial);
-    if (rows.mean(loss.deviance(rows.y(), moved)) < rows.mean(loss.deviance(rows.y(), eta))) {
-      beta = std::move(trial);
-      eta = std::move(moved);
-    } else {
-      length /= 2;
-    }
-  }
-  return {held.mean(loss.metric(held.y(), link(held, beta))), constant_loss};
 }
 
 }  // namespace ridgepursuit

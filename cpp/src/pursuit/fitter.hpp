@@ -35,6 +35,8 @@ struct Fit {
   /// The loss expected on new rows, over the loss on the fitted ones.
   double optimism = 1;
   Summary summary = {};
+  /// The score by which it was chosen.
+  double score = 0;
 };
 
 /// Grows one model, a step at a time.

@@ -3,7 +3,6 @@
 #include "pursuit/fitter.hpp"
 #include "pursuit/new_ridge.hpp"
 #include "pursuit/scoring.hpp"
-#include "support/knob.hpp"
 
 namespace ridgepursuit {
 namespace {
@@ -22,11 +21,14 @@ class JointFitter : public Fitter {
       : task_(task),
         random_(task.seed),
         search_rows_(search_rows(task.train.z().cols())),
-        rows_(subsample(KNOB("WORK", 2) * search_rows_)),
+        rows_(subsample(2 * search_rows_)),
         held_(task.held.head(kScoringRows)),
-        current_(optimised({task.loss, task.loss.constant(task.train.y(), task.train.weights())}, {1, 1}, runner)),
+        current_(
+            optimised({task.loss, task.loss.constant(task.train.y(), task.train.weights())}, {1, 1}, runner)),
         best_(current_),
-        phase_(can_grow() ? Phase::grow : Phase::refit) {}
+        phase_(can_grow() ? Phase::grow : Phase::refit) {
+    constant_loss_ = current_.train_loss;
+  }
 
   bool finished() const override { return phase_ == Phase::done; }
 
@@ -38,7 +40,6 @@ class JointFitter : public Fitter {
     } else {
       refit(runner);
     }
-    if (KNOB("TRACE", 0) > 0) { std::printf("ph %d rows %ld m %ld p %ld edf %.1f train %.5g held %.5g corr %.5g score %.5g best %ld\n", (int)phase_, rows_.size, current_.size(), [&]{Index p=0; for (auto& r: current_.expansion.ridges) p+=r.parameters(); return p;}(), current_.expansion.freedom(), current_.train_loss, current_.held_loss, current_.corrected_loss, current_.score, best_.size()); std::fflush(stdout);}
     history_.push_back({0, static_cast<int>(current_.size()), current_.train_loss, current_.score});
     return history_.back();
   }
@@ -50,6 +51,7 @@ class JointFitter : public Fitter {
     fit.summary.hit_max_terms = hit_max_terms_;
     fit.summary.hit_max_iterations = best_.last_gain > 0.25 && !is_precise();
     fit.optimism = best_.train_loss > 0 ? best_.corrected_loss * surprise_ / best_.train_loss : 1;
+    fit.score = chosen_score_;
     return fit;
   }
 
@@ -65,38 +67,48 @@ class JointFitter : public Fitter {
     return current_.size() < size_limit() && current_.train_loss > enough && rows_.size > 2;
   }
   /// A subsample of nearly all rows saves too little.
-  Rows subsample(Index rows) const { return task_.train.head(3 * rows > 2 * task_.train.size ? task_.train.size : rows); }
+  Rows subsample(Index rows) const {
+    return task_.train.head(3 * rows > 2 * task_.train.size ? task_.train.size : rows);
+  }
   /// Small or nearly exact fits are cheap to retry, and often gain after a few misses.
-  Index patience() const { return best_.score < 3e-3 && rows_.size < 2000 ? KNOB("PAT0", 4) : (rows_.size > 300 ? 2 : 3); }
+  Index patience() const { return best_.score < 3e-3 && rows_.size < 2000 ? 6 : (rows_.size > 300 ? 2 : 3); }
 
-  Scored optimised(Expansion expansion, const Effort& effort, const Runner& runner, Random* random = nullptr) const {
+  Scored optimised(Expansion expansion, const Effort& effort, const Runner& runner,
+                   Random* random = nullptr) const {
     const Outcome outcome = update_jointly(expansion, rows_, effort, *task_.dictionary, runner, random);
     const bool is_callers = !task_.refit && task_.options->n_bags == 1;
-    return score_expansion(std::move(expansion), outcome, rows_, held_, is_callers, runner);
+    return score_expansion(std::move(expansion), outcome, rows_, held_, is_callers, constant_loss_, runner);
   }
 
-  /// Each extra term must cut the score by a small share.
-  static double merit(const Scored& scored) { return scored.score * std::pow(1 + KNOB("MINGAIN", 0.003), real(scored.size())); }
+  /// Each extra term must cut the score by a small share, which grows with the size as the cost of a step
+  /// does.
+  static double merit(const Scored& scored) {
+    return scored.score * std::exp(real(scored.size()) * (0.002 + 0.0003 * real(scored.size())));
+  }
 
   /// Keeps the current model if it is the best so far.
   void consider() {
-    const bool is_nearer = current_.size() > best_.size() || (current_.size() == best_.size() && current_.score < best_.score);
+    const bool is_nearer =
+        current_.size() > best_.size() || (current_.size() == best_.size() && current_.score < best_.score);
     const bool by_size = is_sized() || task_.target_loss > 0;
-    if (by_size ? current_.size() <= task_.max_terms() && is_nearer : merit(current_) < merit(best_)) best_ = current_;
+    if (by_size ? current_.size() <= task_.max_terms() && is_nearer : merit(current_) < merit(best_))
+      best_ = current_;
   }
 
   /// The proposed ridges race for a few rounds, and the winner goes on.
   Scored with_new_term(const Runner& runner) {
-    std::vector<Ridge> ridges = propose_ridges(current_.expansion, rows_.head(search_rows_), *task_.dictionary,
-                                               task_.options->projection_dim, task_.tolerance(1 + 2 * misses_), random_, runner);
+    std::vector<Ridge> ridges =
+        propose_ridges(current_.expansion, rows_.head(search_rows_), *task_.dictionary,
+                       task_.options->projection_dim, task_.tolerance(1 + 2 * misses_), random_, runner);
     std::vector<Scored> trials(ridges.size(), current_);
     runner.for_each(count(ridges), kInfinity, [&](Index k) {
       trials[k].expansion.ridges.push_back(std::move(ridges[k]));
       trials[k] = optimised(std::move(trials[k].expansion), {2, tolerance()}, runner);
     });
-    Scored& winner = *std::min_element(trials.begin(), trials.end(), [](const Scored& a, const Scored& b) { return a.score < b.score; });
+    Scored& winner = *std::min_element(trials.begin(), trials.end(),
+                                       [](const Scored& a, const Scored& b) { return a.score < b.score; });
     const bool is_nearly_exact = winner.train_loss < 1e-3 * current_.train_loss || winner.score < 3e-3;
-    return optimised(std::move(winner.expansion), {is_nearly_exact ? static_cast<int>(KNOB("EXR", 5)) : 2, tolerance(), 1}, runner);
+    return optimised(std::move(winner.expansion), {is_nearly_exact ? 8 : 2, tolerance(), 1}, runner);
   }
 
   double tolerance() const { return 1.5 * task_.options->tau; }
@@ -110,7 +122,8 @@ class JointFitter : public Fitter {
   void grow(const Runner& runner) {
     const Scored previous = std::exchange(current_, with_new_term(runner));
     const bool is_gain = merit(current_) < merit(is_sized() ? previous : best_);
-    if (!is_gain && rows_.size < std::min(task_.train.size, kGrowthRows) && current_.size() <= task_.max_terms()) {
+    if (!is_gain && rows_.size < std::min(task_.train.size, kGrowthRows) &&
+        current_.size() <= task_.max_terms()) {
       search_rows_ *= 2;
       misses_ = 0;
       return move_to(subsample(4 * rows_.size), 4, tolerance(), runner);
@@ -118,7 +131,8 @@ class JointFitter : public Fitter {
     consider();
     misses_ = is_gain ? 0 : misses_ + 1;
     if (!is_gain) search_rows_ = std::min(rows_.size, 2 * search_rows_);
-    if (can_grow() && (is_sized() || task_.target_loss > 0 || (misses_ < patience() && !is_precise()))) return;
+    if (can_grow() && (is_sized() || task_.target_loss > 0 || (misses_ < patience() && !is_precise())))
+      return;
     hit_max_terms_ = !is_sized() && best_.size() == size_limit() && current_.score < 0.97 * previous.score &&
                      !is_precise() && best_.train_loss > task_.target_loss;
     phase_ = current_.size() > (task_.target_loss > 0 ? task_.max_terms() : 1) ? Phase::prune : Phase::refit;
@@ -126,30 +140,35 @@ class JointFitter : public Fitter {
 
   void prune(const Runner& runner) {
     Expansion smaller = current_.expansion;
-    const auto weakest = std::min_element(smaller.ridges.begin(), smaller.ridges.end(),
-                                          [](const Ridge& a, const Ridge& b) { return a.removal_cost < b.removal_cost; });
+    const auto weakest =
+        std::min_element(smaller.ridges.begin(), smaller.ridges.end(),
+                         [](const Ridge& a, const Ridge& b) { return a.removal_cost < b.removal_cost; });
     const Rows rows = rows_.head(2048);
-    smaller.intercept += rows.mean(weakest->shape().values(product(rows.z(), weakest->term.directions))) * weakest->term.loadings;
+    smaller.intercept += rows.mean(weakest->shape().values(product(rows.z(), weakest->term.directions))) *
+                         weakest->term.loadings;
     smaller.ridges.erase(weakest);
-    current_ = optimised(std::move(smaller), {static_cast<int>(KNOB("PROUNDS", 3)), tolerance(), 1}, runner);
+    current_ = optimised(std::move(smaller), {3, tolerance(), 1}, runner);
     consider();
     if (current_.size() <= 1 || current_.size() < best_.size() + (is_sized() ? 1 : 0)) phase_ = Phase::refit;
   }
 
   void refit(const Runner& runner) {
+    if (chosen_score_ == 0) chosen_score_ = best_.score;
     if (held_.size > 0) {
       chosen_held_loss_ = best_.held_loss;
       const double trust = real(held_.size) / (real(held_.size) + 50);
-      if (best_.corrected_loss > 0 && best_.held_loss > 0) surprise_ = std::pow(best_.held_loss / best_.corrected_loss, trust);
+      if (best_.corrected_loss > 0 && best_.held_loss > 0)
+        surprise_ = std::pow(best_.held_loss / best_.corrected_loss, trust);
       held_.size = 0;
     }
     const Rows all = task_.final_rows();
     const bool is_last = all.size <= 32 * rows_.size;
     // Many rows pin the parameters down quickly. Each tenfold cut in tau allows as many rounds again.
     const double persistence = 1 + std::max(std::log10(Options().tau / task_.options->tau), 0.0);
-    const int rounds = static_cast<int>(persistence * (all.size > 20000 && best_.score > 1e-4 ? KNOB("LROUNDS", 3) : 12));
-    move_to(all.head(is_last ? all.size : 8 * rows_.size), rounds, tolerance() / 3, runner, is_last ? &random_ : nullptr);
-    if (is_last) phase_ = Phase::done;
+    const int rounds = static_cast<int>(persistence * (all.size > 20000 && best_.score > 1e-4 ? 3 : 12));
+    move_to(all.head(is_last ? all.size : 8 * rows_.size), rounds, tolerance() / 3, runner,
+            is_last ? &random_ : nullptr);
+    if (is_last && (best_.last_gain < 0.1 || ++final_refits_ == 4)) phase_ = Phase::done;
   }
 
   Task task_;
@@ -157,12 +176,15 @@ class JointFitter : public Fitter {
   Index search_rows_;
   Rows rows_;
   Rows held_;
+  double constant_loss_ = 0;
   Scored current_;
   Scored best_;
   Phase phase_;
   Index misses_ = 0;
   bool hit_max_terms_ = false;
   double chosen_held_loss_ = kNaN;
+  double chosen_score_ = 0;
+  int final_refits_ = 0;
   /// How far the held-out loss exceeded the corrected training loss.
   double surprise_ = 1;
   std::vector<Step> history_;

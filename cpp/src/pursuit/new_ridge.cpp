@@ -3,7 +3,6 @@
 #include "solvers/joint_update.hpp"
 #include "solvers/knots.hpp"
 #include "solvers/support.hpp"
-#include "support/knob.hpp"
 
 namespace ridgepursuit {
 namespace {
@@ -29,7 +28,8 @@ Vector interacting_direction(const Target& target, const Vector& first, const Ge
   moments << pull, pull * t, pull * (t.square() - 1) / std::sqrt(2.0);
   Matrix directions = product(geometry.whitener, cross(geometry.whitener, cross(target.rows.z(), moments)));
   directions -= product(first, cross(product(geometry.covariance(), first), directions));
-  return product(directions, eigenvectors(cross(directions, product(geometry.covariance(), directions))).rightCols<1>());
+  return product(directions,
+                 eigenvectors(cross(directions, product(geometry.covariance(), directions))).rightCols<1>());
 }
 
 /// Two uncorrelated directions of unit deviation that span the plane, on the inputs that a term may use.
@@ -47,13 +47,11 @@ Matrix plane(const Vector& first, const Vector& second, const Dictionary& dictio
 }
 
 void start_atom_prior(Ridge& ridge, const Expansion& expansion) {
-  static const auto penalties = std::make_shared<const std::vector<Matrix>>(
-      std::vector<Matrix>{Eigen::Vector2d(1, 0).asDiagonal(), Eigen::Vector2d(0, 1).asDiagonal()});
-  ridge.penalties = penalties;
+  ridge.penalties = atom_penalties();
   double strength = 1 / (square(ridge.shape().coefficients()[0]) + 1e-30);
   if (!expansion.ridges.empty()) strength = std::min(strength, expansion.ridges[0].strengths[0]);
   ridge.strengths.resize(2);
-  ridge.strengths << strength, KNOB("BPRIOR", 0.02);
+  ridge.strengths << strength, 0.02;
 }
 
 Ridge start_ridge(Term term, const Target& target, const Expansion& expansion, const Dictionary& dictionary,
@@ -68,7 +66,7 @@ Ridge start_ridge(Term term, const Target& target, const Expansion& expansion, c
   }
   // A prior that is wide for the inputs that the direction already uses, and no wider for the rest.
   const Array size = term.directions(ridge.support, Eigen::all).rowwise().squaredNorm();
-  ridge.precisions = 1 / (KNOB("P0", 1) * (size + size.mean() * ((size > 0).count() == 1 ? KNOB("AXP", 0.05) : 1)) + 1e-12);
+  ridge.precisions = 1 / (size + size.mean() * ((size > 0).count() == 1 ? 0.05 : 1) + 1e-12);
   ridge.term = std::move(term);
   if (dictionary.has_atoms()) {
     start_atom_prior(ridge, expansion);
@@ -80,8 +78,8 @@ Ridge start_ridge(Term term, const Target& target, const Expansion& expansion, c
 
 }  // namespace
 
-std::vector<Ridge> propose_ridges(const Expansion& expansion, Rows rows, const Dictionary& dictionary, Index dims,
-                                  double tolerance, Random& random, const Runner& runner) {
+std::vector<Ridge> propose_ridges(const Expansion& expansion, Rows rows, const Dictionary& dictionary,
+                                  Index dims, double tolerance, Random& random, const Runner& runner) {
   const Geometry& geometry = dictionary.geometry();
   const Matrix eta = link_values(expansion, rows, runner);
   const Vector loadings = promising_loadings(expansion.loss.score(rows.y(), eta), rows, geometry, random);
@@ -91,12 +89,15 @@ std::vector<Ridge> propose_ridges(const Expansion& expansion, Rows rows, const D
   const std::unique_ptr<Search> search = make_search(dictionary, settings);
   Proposal axis;
   std::vector<Proposal> proposals = search->find(target, tolerance, random, runner, &axis);
-  proposals.resize(std::min<std::size_t>(proposals.size(), KNOB("CANDS", 1)));
-  // Among many inputs, a dense direction that gains no more than its weights would on noise is not worth a trial.
+  proposals.resize(1);
+  // Among many inputs, a dense direction that gains no more than its weights would on noise is not worth a
+  // trial.
   const double noise_gain = 2 * real(count(geometry.varying)) / real(rows.size);
-  if (selects_inputs(dictionary) && dims == 1 && axis.criterion < kInfinity && axis.criterion - proposals[0].criterion < noise_gain) proposals.clear();
+  if (selects_inputs(dictionary) && dims == 1 && axis.criterion < kInfinity &&
+      axis.criterion - proposals[0].criterion < noise_gain)
+    proposals.clear();
   // A single input fits less noise, and often wins once freedom is charged for.
-  if (KNOB("AXIS", 1) > 0 && axis.criterion < kInfinity && dictionary.max_inputs() > 1) {
+  if (axis.criterion < kInfinity && dictionary.max_inputs() > 1) {
     proposals.push_back(axis);
     if (dictionary.has_atoms()) proposals.back().term = search->freeze(target, axis, runner);
   }
@@ -108,7 +109,9 @@ std::vector<Ridge> propose_ridges(const Expansion& expansion, Rows rows, const D
     line.term.directions = geometry.unit(linear.stableNormalized());
     if (dictionary.has_atoms()) {
       line.term.directions *= 0.5 * dictionary.rescaling(0.5 * line.term.directions);
-      line.term.inside.shape = Shape(dictionary.mother(), 0, dictionary.mother().order % 2 == 1 || dictionary.mother().is_sigmoid() ? 0 : 0.7);
+      line.term.inside.shape =
+          Shape(dictionary.mother(), 0,
+                dictionary.mother().order % 2 == 1 || dictionary.mother().is_sigmoid() ? 0 : 0.7);
       line.term = search->freeze(target, line, runner);
     }
   }
@@ -118,7 +121,8 @@ std::vector<Ridge> propose_ridges(const Expansion& expansion, Rows rows, const D
     term.loadings = loadings;
     if (dims == 2) {
       const Vector first = proposals[0].term.directions;
-      const Vector second = ridges.empty() ? interacting_direction(target, first, geometry) : Vector(term.directions);
+      const Vector second =
+          ridges.empty() ? interacting_direction(target, first, geometry) : Vector(term.directions);
       term.directions = plane(first, second, dictionary, random);
     }
     ridges.push_back(start_ridge(std::move(term), target, expansion, dictionary, runner));

@@ -6,7 +6,7 @@
 namespace ridgepursuit {
 
 /// Ridges that might improve the expansion on these rows, each with its curve and prior started.
-std::vector<Ridge> propose_ridges(const Expansion& expansion, Rows rows, const Dictionary& dictionary, Index dims,
-                                  double tolerance, Random& random, const Runner& runner);
+std::vector<Ridge> propose_ridges(const Expansion& expansion, Rows rows, const Dictionary& dictionary,
+                                  Index dims, double tolerance, Random& random, const Runner& runner);
 
 }  // namespace ridgepursuit

@@ -2,8 +2,8 @@
 
 #include "local/neighbor_tuning.hpp"
 #include "pursuit/assemble.hpp"
+#include "pursuit/linear_baseline.hpp"
 #include "pursuit/support_table.hpp"
-#include "support/knob.hpp"
 #include "support/memory.hpp"
 
 namespace ridgepursuit {
@@ -13,14 +13,20 @@ namespace {
 constexpr Index kLeastRowsToHoldOut = 25;
 constexpr Index kMostHeldRows = 16384;
 
-Sample checked_sample(const Data& data, const Options& options, const Loss& loss, const Execution& execution) {
+Sample checked_sample(const Data& data, const Options& options, const Loss& loss,
+                      const Execution& execution) {
   check_data(data, loss);
   check_options(options, data);
   keep_freed_memory();
   const bool has_init = options.local && options.local->init;
-  // Atoms are bounded, so only wild values are clipped and a sigmoid fit stays an ordinary network.
-  return {data, loss, options.family == Family::smoother ? KNOB("XMARGIN", kMargin) : kInfinity,
-          has_init ? &options.local->init->data().scaling : nullptr, options.seed, Runner(execution)};
+  // Atoms are bounded, so only wild and absurd values are clipped, and a sigmoid fit stays an ordinary
+  // network.
+  return {data,
+          loss,
+          options.family == Family::smoother ? kMargin : 1e30,
+          has_init ? &options.local->init->data().scaling : nullptr,
+          options.seed,
+          Runner(execution)};
 }
 
 }  // namespace
@@ -33,7 +39,8 @@ struct Pursuit::State {
         sample(checked_sample(data, options, loss, execution)),
         dictionary(options, sample) {
     const Scaling& scaling = sample.scaling;
-    const Array units = loss.link() == Link::log ? Array(scaling.y_center.array().exp()) : Array(scaling.y_scale);
+    const Array units =
+        loss.link() == Link::log ? Array(scaling.y_center.array().exp()) : Array(scaling.y_scale);
     loss_unit = units.pow(loss.metric_power()).mean();
     start_bags();
   }
@@ -58,11 +65,13 @@ struct Pursuit::State {
     Task task{&options, &dictionary, loss, rows, sample.validation()};
     task.seed = Random(options.seed + done.size()).next();
     task.target_loss = options.target_loss > 0 ? options.target_loss / loss_unit : 0;
-    const bool is_tuned = options.local && (!options.local->epsilon || !options.local->w || options.local->init);
-    const bool needs_rows = task.held.size == 0 && ((!options.n_terms && options.target_loss == 0) || is_tuned);
+    const bool is_tuned =
+        options.local && (!options.local->epsilon || !options.local->w || options.local->init);
+    const bool needs_rows =
+        task.held.size == 0 && ((!options.n_terms && options.target_loss == 0) || is_tuned);
     const Index least = options.update == Update::joint ? kLeastRowsToHoldOut : 5;
     if (rows.size < least || (options.n_bags == 1 && !needs_rows)) return task;
-    const Index fold = options.n_bags == 1 ? std::min<Index>(rows.size / KNOB("FOLDS", 5), kMostHeldRows) : rows.size / 5;
+    const Index fold = options.n_bags == 1 ? std::min<Index>(rows.size / 5, kMostHeldRows) : rows.size / 5;
     if (!done.empty()) sample.rotate(rotation(), runner);
     task.train.size -= fold;
     if (task.held.size == 0) task.held = rows.slice(task.train.size, fold);
@@ -75,10 +84,10 @@ struct Pursuit::State {
   void start_bags() {
     const Runner runner(execution);
     while (!fitter || fitter->finished()) {
-      if (fitter) done.push_back(current_fit());
+      if (fitter) fall_back_to_line(done.emplace_back(current_fit()), *running, baselines, runner);
       fitter.reset();
       if (count(done) == options.n_bags) return;
-      const Task task = next_task(runner);
+      const Task& task = running.emplace(next_task(runner));
       baselines = baseline_losses(task);
       fitter = (options.update == Update::joint ? make_joint_fitter : make_stagewise_fitter)(task, runner);
     }
@@ -86,8 +95,8 @@ struct Pursuit::State {
 
   Fit current_fit() const {
     Fit fit = fitter->best();
-    fit.summary.linear_loss = baselines[0];
-    fit.summary.constant_loss = baselines[1];
+    fit.summary.linear_loss = baselines.linear;
+    fit.summary.constant_loss = baselines.constant;
     return fit;
   }
 
@@ -111,7 +120,8 @@ struct Pursuit::State {
   Dictionary dictionary;
   double loss_unit = 1;
   Index bag_fold = 0;
-  std::array<double, 2> baselines{};
+  std::optional<Task> running;
+  Baselines baselines;
   std::unique_ptr<Fitter> fitter;
   std::vector<Fit> done;
 };
@@ -136,7 +146,8 @@ Model Pursuit::best_model() const {
   const State& state = *state_;
   ModelData data = assemble(state.fits(), state.sample, state.options, state.loss, state.execution);
   if (state.options.neighbors && finished()) {
-    data.neighbors = std::make_shared<const Neighbors>(tune_neighbors(data, state.members(), state.sample, state.loss, *state.options.neighbors, Runner(state.execution)));
+    data.neighbors = std::make_shared<const Neighbors>(tune_neighbors(
+        data, state.members(), state.sample, state.loss, *state.options.neighbors, Runner(state.execution)));
   }
   return seal(std::move(data));
 }

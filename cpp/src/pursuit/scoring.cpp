@@ -1,12 +1,18 @@
 #include "pursuit/scoring.hpp"
 
-#include "support/knob.hpp"
-
 namespace ridgepursuit {
 
-Scored score_expansion(Expansion expansion, const Outcome& outcome, Rows rows, Rows held, bool held_only, const Runner& runner) {
+double blend_losses(double held_loss, Index held_rows, double charged_loss) {
+  const double trust = 0.8 * real(held_rows) / (real(held_rows) + 100);
+  return held_rows > 0 ? std::pow(held_loss, trust) * std::pow(charged_loss, 1 - trust) : charged_loss;
+}
+
+Scored score_expansion(Expansion expansion, const Outcome& outcome, Rows rows, Rows held, bool held_only,
+                       double constant_loss, const Runner& runner) {
   const Loss loss = expansion.loss;
-  const auto mean_loss = [&](Rows on) { return on.mean(loss.metric(on.y(), link_values(expansion, on, runner))); };
+  const auto mean_loss = [&](Rows on) {
+    return on.mean(loss.metric(on.y(), link_values(expansion, on, runner)));
+  };
   const double deviance = outcome.deviance / rows.weights().sum();
   const double train = loss.adapts() ? mean_loss(rows.head(1 << 17)) : deviance * loss.metric_per_deviance();
   const double held_loss = held.size > 0 ? mean_loss(held) : kNaN;
@@ -15,18 +21,28 @@ Scored score_expansion(Expansion expansion, const Outcome& outcome, Rows rows, R
   const double unused = std::max(1 - expansion.freedom() / (real(rows.size) * responses), 0.02);
   // The deviance that one degree of freedom fits, over that of one response.
   const double most = loss.kind() == LossKind::log_loss ? 1e6 : 3;
-  const double leverage = loss.kind() == LossKind::squared_error ? 1 : std::min(expansion.dispersion * unused * responses / (deviance + 1e-300), most);
-  const auto charged = [&](double power) { return train * (1 + leverage * (std::pow(unused, -power) - 1)); };
+  const double leverage =
+      loss.kind() == LossKind::squared_error
+          ? 1
+          : std::min(expansion.dispersion * unused * responses / (deviance + 1e-300), most);
+  const auto charged = [&](double inflation) { return train * (1 + leverage * (inflation - 1)); };
+  const double corrected = charged(1 / square(unused));
 
-  // Generalised cross-validation has power 2, but searched directions fit about twice the noise that their
-  // linearisation counts. A nearly exact fit has little noise to be misled by.
-  const double noisiness = held.size > 0 ? std::clamp(std::log10(held_loss / 2e-3), 0.0, 1.0) : 1;
-  double score = charged(KNOB("CH0", 2.5) + (KNOB("CHARGE", 4) - KNOB("CH0", 2.5)) * noisiness);
-  if (held.size > 0) {
-    const double trust = held_only ? 1 : 0.8 * real(held.size) / (real(held.size) + 100);
-    score = std::pow(held_loss, trust) * std::pow(score, 1 - trust);
-  }
-  const double corrected = charged(2);
+  // Searched directions fit more noise than their linearisation counts, so their freedom is charged again.
+  // A nearly exact fit has little noise to be misled by, and a poor one little else.
+  double searched = 0;
+  for (const Ridge& ridge : expansion.ridges)
+    searched += ridge.direction_freedom + (&ridge == expansion.ridges.data() ? 0 : 3);
+  const double unexplained =
+      constant_loss > 0
+          ? std::max(held.size > 0 ? held_loss : 0.02 * constant_loss, corrected) / constant_loss
+          : 0;
+  const double power = 0.7 + 1.8 * std::clamp(std::log10(unexplained / 2e-3), 0.0, 1.0) +
+                       3 * std::clamp(3 * unexplained - 1.5, 0.0, 1.0);
+  const double surcharge = std::pow(1 + searched / (unused * real(rows.size) * responses), power);
+  const double score = held_only && held.size > 0
+                           ? held_loss
+                           : blend_losses(held_loss, held.size, charged(surcharge / square(unused)));
   return {std::move(expansion), outcome.last_gain, train, corrected, held_loss, score};
 }
 

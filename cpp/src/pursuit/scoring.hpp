@@ -18,8 +18,11 @@ struct Scored {
   Index size() const { return count(expansion.ridges); }
 };
 
-/// The score blends the held-out loss, which is fair but noisy, with the training loss charged for its freedom.
-/// With `held_only` it is the held-out loss.
-Scored score_expansion(Expansion expansion, const Outcome& outcome, Rows rows, Rows held, bool held_only, const Runner& runner);
+/// Blends the held-out loss, which is fair but noisy, with a training loss that is charged for its freedom.
+double blend_losses(double held_loss, Index held_rows, double charged_loss);
+
+/// With `held_only` the score is the held-out loss. `constant_loss` is that of no terms on these rows, or 0.
+Scored score_expansion(Expansion expansion, const Outcome& outcome, Rows rows, Rows held, bool held_only,
+                       double constant_loss, const Runner& runner);
 
 }  // namespace ridgepursuit

@@ -6,7 +6,8 @@ Stagewise::Stagewise(const Task& task, Rows rows, std::optional<BandRule> band, 
     : task_(task),
       rows_(rows),
       band_(std::move(band)),
-      search_(make_search(*task.dictionary, {band_, task.options->span, false, task.options->ridgelet.penalty})),
+      search_(
+          make_search(*task.dictionary, {band_, task.options->span, false, task.options->ridgelet.penalty})),
       random_(task.seed),
       intercept_(task.loss.constant(rows.y(), rows.weights())),
       search_rows_(search_rows(rows.z().cols())) {
@@ -16,7 +17,8 @@ Stagewise::Stagewise(const Task& task, Rows rows, std::optional<BandRule> band, 
     terms_ = init.terms;
     initial_terms_ = count(terms_);
   }
-  if (band_ && band_->w < 1) search_rows_ = std::max(search_rows_, static_cast<Index>(std::min(200 / band_->epsilon, 1e9)));
+  if (band_ && band_->w < 1)
+    search_rows_ = std::max(search_rows_, static_cast<Index>(std::min(200 / band_->epsilon, 1e9)));
   sum_ = sum_terms(terms_, rows.z(), 1, runner);
   train_loss_ = rows.mean(task_.loss.metric(rows.y(), link(sum_)));
 }
@@ -40,8 +42,10 @@ BandErrors Stagewise::apply_safely(Term& term, Matrix& sum, const Runner& runner
       const Rows rows = rows_.slice(first, size);
       next.middleRows(first, size) = sum.middleRows(first, size);
       apply_term(term, t.middleRows(first, size), next.middleRows(first, size));
-      const Vector before = task_.loss.deviance(rows.y(), link(sum.middleRows(first, size))).cwiseProduct(rows.weights());
-      const Vector after = task_.loss.deviance(rows.y(), link(next.middleRows(first, size))).cwiseProduct(rows.weights());
+      const Vector before =
+          task_.loss.deviance(rows.y(), link(sum.middleRows(first, size))).cwiseProduct(rows.weights());
+      const Vector after =
+          task_.loss.deviance(rows.y(), link(next.middleRows(first, size))).cwiseProduct(rows.weights());
       BandErrors part;
       for (Index i = 0; i < size; ++i) {
         const int side = term.band && !term.band->contains(t(first + i)) ? 1 : 0;
@@ -104,7 +108,9 @@ Step Stagewise::step(const Runner& runner) {
 
 void Stagewise::backfit(double tolerance, const Runner& runner) {
   constexpr int kSweeps = 5;
-  const auto deviance = [&](const Matrix& sum) { return rows_.mean(task_.loss.deviance(rows_.y(), link(sum))); };
+  const auto deviance = [&](const Matrix& sum) {
+    return rows_.mean(task_.loss.deviance(rows_.y(), link(sum)));
+  };
   for (int sweep = 0; sweep < kSweeps && terms_.size() > 1; ++sweep) {
     const double before = deviance(sum_);
     for (Term& term : terms_) {

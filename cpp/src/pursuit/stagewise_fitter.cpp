@@ -25,13 +25,15 @@ std::vector<std::optional<BandRule>> band_grid(const Task& task) {
   return grid;
 }
 
-/// The held-out rows' weights in the score; a local fit counts only those nearest its centre.
+/// The held-out rows' weights in the score; tuning a local fit counts only those nearest its centre.
 Vector scoring_weights(const Task& task, const std::optional<BandRule>& band) {
   Vector weights = task.held.weights();
   const Index nearest = std::max<Index>(50, task.held.size / 8);
   if (band && nearest < task.held.size) {
     const Vector distance =
-        product(task.held.z().rowwise() - band->center.transpose(), task.dictionary->geometry().whitener).rowwise().norm();
+        product(task.held.z().rowwise() - band->center.transpose(), task.dictionary->geometry().whitener)
+            .rowwise()
+            .norm();
     weights = (distance.array() <= order_statistic(distance, nearest - 1)).select(weights, 0);
   }
   return weights / weights.sum();
@@ -46,7 +48,9 @@ class StagewiseFitter : public Fitter {
         bands_(band_grid(task)),
         has_init_(task.options->local && task.options->local->init),
         is_choosing_(task.held.size > 0),
-        weights_(is_choosing_ ? scoring_weights(task, bands_[0]) : Vector()) {
+        weights_(is_choosing_
+                     ? scoring_weights(task, has_init_ || bands_.size() > 1 ? bands_[0] : std::nullopt)
+                     : Vector()) {
     start_run(task.train, runner);
     remember();
     advance(runner);
@@ -58,7 +62,8 @@ class StagewiseFitter : public Fitter {
     Step step = run_->step(runner);
     if (bands_[band_] && step.band_rows < BandRule::least_rows(task_.train.size)) {
       Summary& summary = best_.summary;
-      summary.thinnest_band = summary.thin_bands++ > 0 ? std::min(summary.thinnest_band, step.band_rows) : step.band_rows;
+      summary.thinnest_band =
+          summary.thin_bands++ > 0 ? std::min(summary.thinnest_band, step.band_rows) : step.band_rows;
     }
     const bool is_scored = run_->steps() <= count(chosen_scores_);
     step.score = is_scored ? chosen_scores_[run_->steps() - 1] : step.train_loss;
@@ -70,11 +75,12 @@ class StagewiseFitter : public Fitter {
       const Array change = losses - start_losses_;
       const double error = (weights_.array() * (change - weights_.dot(change.matrix()))).matrix().norm();
       const bool has_given_rows = !task_.refit && task_.options->n_bags == 1;
-      const double merit = step.score + (has_init_ ? 3 : (has_given_rows ? 0 : 1)) * error;
+      const double merit = step.score + (has_init_ ? 3 : (has_given_rows ? 0 : 2)) * error;
       const bool is_sized = task_.options->n_terms && !has_init_;
       if (merit < run_merit_) run_best_steps_ = run_->steps();
       run_merit_ = std::min(run_merit_, merit);
-      if (is_sized ? run_->is_exhausted() && (merit < best_merit_ || best_.summary.history.empty()) : merit < best_merit_) {
+      if (is_sized ? run_->is_exhausted() && (merit < best_merit_ || best_.summary.history.empty())
+                   : merit < best_merit_) {
         best_merit_ = merit;
         remember();
         best_.summary.held_out_loss = task_.held.mean(losses);
@@ -91,6 +97,7 @@ class StagewiseFitter : public Fitter {
     Fit fit = best_;
     const double held = fit.summary.held_out_loss;
     if (best_train_loss_ > 0 && held > best_train_loss_) fit.optimism = held / best_train_loss_;
+    fit.score = fit.summary.held_out_loss;
     return fit;
   }
 
@@ -144,8 +151,10 @@ class StagewiseFitter : public Fitter {
         continue;
       }
       const std::vector<Step>& chosen = best_.summary.history;
-      if (is_choosing_ && !task_.options->n_terms && count(chosen) == task_.max_terms() && count(chosen) > 1) {
-        best_.summary.hit_max_terms = chosen.back().score < 0.97 * chosen[chosen.size() - 2].score;
+      if (is_choosing_ && !task_.options->n_terms && count(chosen) == task_.max_terms() && !chosen.empty()) {
+        const double before =
+            chosen.size() > 1 ? chosen[chosen.size() - 2].score : weights_.dot(start_losses_);
+        best_.summary.hit_max_terms = chosen.back().score < 0.97 * before && chosen.back().score > 1e-9;
       }
       // Steps from `init` stay only as they were validated.
       finished_ = !is_choosing_ || !task_.refit || has_init_;

@@ -38,15 +38,19 @@ void check_band(std::optional<double> epsilon, std::optional<double> w) {
 
 void check_local(const Options& o, const LocalOptions& local, const Data& data) {
   check_band(local.epsilon, local.w);
-  require(local.center.empty() || count(local.center) == data.x.cols, "center must have one value per column of X");
+  require(local.center.empty() || count(local.center) == data.x.cols,
+          "center must have one value per column of X");
   require_finite(InputVector{local.center.data(), count(local.center)}, "center");
-  require(o.update == Update::pure || o.update == Update::relaxed, "a local fit needs update 'pure' or 'relaxed'");
+  require(o.update == Update::pure || o.update == Update::relaxed,
+          "a local fit needs update 'pure' or 'relaxed'");
   require(o.family != Family::ridgelet, "a local fit needs ridge 'smoother' or 'sigmoid'");
   require(o.n_bags == 1, "a local fit needs n_bags=1");
   if (!local.init) return;
   const ModelData& init = local.init->data();
-  require(init.inputs() == data.x.cols && init.outputs() == 1, "init must have the columns of X and one output");
-  require(init.link == Loss(o.loss, o.quantile, 1).link(), "init's loss must have the same link as this loss");
+  require(init.inputs() == data.x.cols && init.outputs() == 1,
+          "init must have the columns of X and one output");
+  require(init.link == Loss(o.loss, o.quantile, 1).link(),
+          "init's loss must have the same link as this loss");
   require(!init.neighbors && std::all_of(init.terms.begin(), init.terms.end(),
                                          [](const Term& term) { return !term.band && term.dims() == 1; }),
           "init must be a global model with projection_dim=1");
@@ -63,11 +67,16 @@ void check_options(const Options& options, const Data& data) {
   }
   const bool is_joint = options.update == Update::joint;
   require(is_joint || data.y.cols == 1, "several responses or classes need update='joint'");
-  require(!is_joint || !options.span, "a numeric span needs update 'pure', 'relaxed' or 'backfit': 'joint' fits splines");
-  require(!is_joint || options.ridgelet.penalty == 0, "penalty needs update 'pure', 'relaxed' or 'backfit': 'joint' sets its own");
+  require(!is_joint || !options.span,
+          "a numeric span needs update 'pure', 'relaxed' or 'backfit': 'joint' fits splines");
+  require(!is_joint || options.ridgelet.penalty == 0,
+          "penalty needs update 'pure', 'relaxed' or 'backfit': 'joint' sets its own");
   if (options.projection_dim == 1) return;
-  require(is_joint && options.family == Family::smoother, "projection_dim=2 needs update='joint' and free-form curves");
-  require(data.x.cols >= 2 && options.max_inputs != 1, "projection_dim=2 needs directions with at least two inputs; X has " + std::to_string(data.x.cols) + " feature(s)");
+  require(is_joint && options.family == Family::smoother,
+          "projection_dim=2 needs update='joint' and free-form curves");
+  require(data.x.cols >= 2 && options.max_inputs != 1,
+          "projection_dim=2 needs directions with at least two inputs; X has " + std::to_string(data.x.cols) +
+              " feature(s)");
 }
 
 }  // namespace ridgepursuit

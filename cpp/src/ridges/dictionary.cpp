@@ -1,7 +1,5 @@
 #include "ridges/dictionary.hpp"
 
-#include "support/knob.hpp"
-
 namespace ridgepursuit {
 
 Dictionary::Dictionary(const Options& options, const Sample& sample)
@@ -19,7 +17,7 @@ Dictionary::Dictionary(const Options& options, const Sample& sample)
   mother_.order = ridgelet.order > 0 ? ridgelet.order : static_cast<int>(ceil_div(sample.z.cols(), 2));
   if (ridgelet.dilations.empty()) {
     // The finest scale that n rows resolve in one dimension shrinks as n^(-1/3).
-    lengths_ = {0.05, std::max(1.0, KNOB("DIL", 0.8) * std::cbrt(real(sample.training_rows)))};
+    lengths_ = {0.05, std::max(1.0, 0.8 * std::cbrt(real(sample.training_rows)))};
     return;
   }
   const Scaling& scaling = sample.scaling;
@@ -41,17 +39,18 @@ std::vector<Index> Dictionary::support(const MatrixRef& directions) const {
 }
 
 double Dictionary::length(const VectorRef& direction) const {
-  return std::max(cube_sides_.size() > 0 ? direction.cwiseProduct(cube_sides_).norm() : geometry_->deviation(direction),
-                  1e-150);
+  return std::max(
+      cube_sides_.size() > 0 ? direction.cwiseProduct(cube_sides_).norm() : geometry_->deviation(direction),
+      1e-150);
 }
 
 double Dictionary::rescaling(const VectorRef& direction) const {
   const double now = length(direction);
   if (is_range_) return std::clamp(now, lengths_.front(), lengths_.back()) / now;
   const auto distance = [&](double allowed) { return std::abs(std::log(allowed / now)); };
-  return *std::min_element(lengths_.begin(), lengths_.end(),
-                           [&](double a, double b) { return distance(a) < distance(b); }) /
-         now;
+  return *std::min_element(lengths_.begin(), lengths_.end(), [&](double a, double b) {
+    return distance(a) < distance(b);
+  }) / now;
 }
 
 std::vector<double> Dictionary::trial_lengths(const VectorRef& direction) const {

@@ -6,8 +6,7 @@ Shape::Shape(std::vector<BasisPointer> bases, Vector coefficients) : bases_(std:
   set_coefficients(std::move(coefficients));
 }
 
-Shape::Shape(Mother mother, double amplitude, double shift)
-    : mother_(mother), coefficients_(2) {
+Shape::Shape(Mother mother, double amplitude, double shift) : mother_(mother), coefficients_(2) {
   coefficients_ << amplitude, shift;
 }
 
@@ -70,7 +69,8 @@ void Shape::evaluate_curve(const double* t, Index n, double* value, double* slop
     value[i] = p[1] + u * outer;
     slope[i] = derivative;
   });
-  for (Index i = 0; has_limits && i < n; ++i) slope[i] = given[i] < low[0] || given[i] > high[0] ? 0 : slope[i];
+  for (Index i = 0; has_limits && i < n; ++i)
+    slope[i] = given[i] < low[0] || given[i] > high[0] ? 0 : slope[i];
 }
 
 void Shape::evaluate_surface(const double* t, Index n, double* value, double* slope) const {

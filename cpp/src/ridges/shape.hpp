@@ -45,9 +45,10 @@ class Shape {
     const SplineBasis& basis = *bases_[0];
     const Eigen::ArrayXd along = Eigen::Map<const Array>(t, n).max(low[0]).min(high[0]);
     if (bases_.size() == 1) {
-      return basis.locate(along.data(), n, [pieces = basis.pieces().data(), at = along.data(), visit](Index i, Index p) {
-        visit(i, 0, pieces[p].first, pieces[p].values(at[i]));
-      });
+      return basis.locate(along.data(), n,
+                          [pieces = basis.pieces().data(), at = along.data(), visit](Index i, Index p) {
+                            visit(i, 0, pieces[p].first, pieces[p].values(at[i]));
+                          });
     }
     for (Index i = 0; i < n; ++i) {
       const double v = std::min(high[1], std::max(low[1], t[n + i]));
@@ -56,7 +57,8 @@ class Shape {
       const Eigen::Vector4d values = piece.values(along[i]);
       const Eigen::Vector4d factors = across.values(v);
       for (Index run = 0; run < 4; ++run) {
-        visit(i, run, piece.first + (across.first + run) * basis.size(), Eigen::Vector4d(factors[run] * values));
+        visit(i, run, piece.first + (across.first + run) * basis.size(),
+              Eigen::Vector4d(factors[run] * values));
       }
     }
   }

@@ -2,7 +2,6 @@
 
 #include "data/fences.hpp"
 #include "smoothing/sort.hpp"
-#include "support/knob.hpp"
 
 namespace ridgepursuit {
 namespace {
@@ -20,7 +19,7 @@ Matrix roughness(const SplineBasis& basis, int order) {
     derivative = ((derivative.bottomRows(rows) - derivative.topRows(rows)).array().colwise() / width).eval();
     at = ((at.tail(rows) + at.head(rows)) / 2).eval();
   }
-  derivative.array().colwise() *= width.sqrt() * (width / mean_width).pow(KNOB("ADAPT", 0.5) * (order - 0.5));
+  derivative.array().colwise() *= width.sqrt() * (width / mean_width).pow(0.5 * (order - 0.5));
   return cross(derivative, derivative);
 }
 
@@ -41,7 +40,7 @@ Index coefficient_count(const std::vector<BasisPointer>& bases) {
 }
 
 BasisPointer place_knots(const Keyed* sorted, Index size, double low, double high, Index intervals) {
-  const double kQuantileShare = KNOB("QSHARE", 0.6);
+  constexpr double kQuantileShare = 0.6;
   const double range = std::max(high - low, 1e-3);
   // Knots are evenly spaced in a mixture of the empirical and the uniform distribution function.
   Vector knots(intervals + 1);
@@ -68,7 +67,7 @@ Shape blank_spline(const MatrixRef& t, Index intervals, bool fenced, const Runne
   std::array<Fences, 2> fences;
   for (Index axis = 0; axis < t.cols(); ++axis) {
     const KeyedRows sorted = sort_keys(view(t.col(axis).head(size)), runner);
-    if (fenced) fences[axis] = find_fences(size, [&](Index rank) { return sorted[rank].key; }, KNOB("TFENCE", 1));
+    if (fenced) fences[axis] = find_fences(size, [&](Index rank) { return sorted[rank].key; });
     bases.push_back(place_knots(sorted.get(), size, std::max(t.col(axis).minCoeff(), fences[axis].low),
                                 std::min(t.col(axis).maxCoeff(), fences[axis].high), intervals));
   }
@@ -93,32 +92,34 @@ std::vector<Matrix> spline_penalties(const std::vector<BasisPointer>& bases) {
   return penalties;
 }
 
-SplineSystem spline_system(const Shape& spline, const MatrixRef& t, const VectorRef& y, const VectorRef& weights) {
+SplineSystem spline_system(const Shape& spline, const MatrixRef& t, const VectorRef& y,
+                           const VectorRef& weights) {
   const Index size = spline.coefficients().size();
   const Matrix packed = t;
   SplineSystem system{Matrix::Zero(size, size), Vector::Zero(size)};
   std::array<Index, 4> firsts{};
   Eigen::Matrix4d runs;
-  spline.for_each_run(packed.data(), t.rows(), [&](Index i, Index run, Index first, const Eigen::Vector4d& values) {
-    firsts[run] = first;
-    runs.col(run) = weights[i] * values;
-    system.moment.segment<4>(first) += y[i] * runs.col(run);
-    for (Index earlier = 0; earlier <= run; ++earlier) {
-      system.gram.block<4, 4>(first, firsts[earlier]).noalias() += values * runs.col(earlier).transpose();
-    }
-  });
+  spline.for_each_run(
+      packed.data(), t.rows(), [&](Index i, Index run, Index first, const Eigen::Vector4d& values) {
+        firsts[run] = first;
+        runs.col(run) = weights[i] * values;
+        system.moment.segment<4>(first) += y[i] * runs.col(run);
+        for (Index earlier = 0; earlier <= run; ++earlier) {
+          system.gram.block<4, 4>(first, firsts[earlier]).noalias() += values * runs.col(earlier).transpose();
+        }
+      });
   system.gram = system.gram.selfadjointView<Eigen::Lower>();
   return system;
 }
 
-Shape closest_spline(Shape spline, const MatrixRef& t, const VectorRef& y) {
+Shape closest_spline(Shape spline, const MatrixRef& t, const VectorRef& y, double tension) {
   const std::vector<BasisPointer>& bases = spline.bases();
   SplineSystem system = spline_system(spline, t, y, Vector::Ones(y.size()));
   const double size = system.gram.trace();
-  const std::vector<Matrix> penalties = spline_penalties(bases);
-  system.gram += 1e-13 * size * penalties[0];
-  for (Index axis = 1; axis <= count(bases); ++axis) {
-    system.gram += 1e-6 * size / penalties[axis].trace() * penalties[axis];
+  system.gram.diagonal().array() += 1e-14 * size;
+  if (bases.size() == 1) {
+    const Matrix stretch = roughness(*bases[0], 1);
+    system.gram += tension * size / stretch.trace() * stretch;
   }
   const Cholesky factor(system.gram);
   if (factor.ok()) spline.set_coefficients(factor.solve(system.moment));
@@ -136,9 +137,10 @@ Shape transfer(const Shape& shape, Shape blank) {
   Matrix t = grids[0];
   if (grids.size() == 2) {
     t.resize(grids[0].size() * grids[1].size(), 2);
-    for (Index i = 0; i < t.rows(); ++i) t.row(i) << grids[0][i % grids[0].size()], grids[1][i / grids[0].size()];
+    for (Index i = 0; i < t.rows(); ++i)
+      t.row(i) << grids[0][i % grids[0].size()], grids[1][i / grids[0].size()];
   }
-  return closest_spline(std::move(blank), t, shape.values(t));
+  return closest_spline(std::move(blank), t, shape.values(t), 1e-11);
 }
 
 }  // namespace ridgepursuit

@@ -35,7 +35,8 @@ using Column = Eigen::Ref<const Array>;
 AtomSums sum_side(const Column& w, const Column& r, const Column& p, const Column& f) {
   const Array wr = w * r;
   const Array wp = w * p;
-  AtomSums sums{w.sum(), wr.sum(), wp.sum(), (wr * r).sum(), (wr * p).sum(), (wp * p).sum(), (wp * p).square().sum()};
+  AtomSums sums{
+      w.sum(), wr.sum(), wp.sum(), (wr * r).sum(), (wr * p).sum(), (wp * p).sum(), (wp * p).square().sum()};
   if (f.size() > 0) {
     sums.rf = (wr * f).sum();
     sums.ff = (w * f.square()).sum();
@@ -54,7 +55,8 @@ double shared_amplitude(const std::array<AtomSums, 2>& sides, double w) {
   const double unit = std::sqrt((sides[0].rr + sides[1].rr) / (sides[0].pp + sides[1].pp));
   double best = unit;
   for (int k = -10; k <= 20; ++k) {
-    for (const double c : {std::ldexp(unit, k), -std::ldexp(unit, k)}) best = error(c) < error(best) ? c : best;
+    for (const double c : {std::ldexp(unit, k), -std::ldexp(unit, k)})
+      best = error(c) < error(best) ? c : best;
   }
   for (int zoom = 1; zoom <= 20; ++zoom) {
     const double factor = std::exp2(std::ldexp(1.0, -zoom));
@@ -67,7 +69,11 @@ double shared_amplitude(const std::array<AtomSums, 2>& sides, double w) {
 
 AtomProblem::AtomProblem(const Target& target, const Term& start, std::vector<Index> support,
                          const SearchSettings& settings, const Dictionary& dictionary, const Runner& runner)
-    : target_(&target), support_(std::move(support)), settings_(&settings), dictionary_(&dictionary), runner_(&runner) {
+    : target_(&target),
+      support_(std::move(support)),
+      settings_(&settings),
+      dictionary_(&dictionary),
+      runner_(&runner) {
   state_.direction = start.directions;
   state_.shift = start.inside.shape.coefficients()[1];
   evaluate(state_);
@@ -85,15 +91,18 @@ void AtomProblem::evaluate(State& state) const {
       state.t.segment(at, size) = product(target.rows.z().middleRows(at, size), state.direction);
       dictionary_->mother().evaluate(&state.t[at], state.shift, size, &state.psi[at], &state.slope[at]);
       const auto add = [&](int side, const Column& w) {
-        sums[side] += sum_side(w, target.residual.segment(at, size).array(), state.psi.segment(at, size).array(),
-                               target.fitted.segment(target.is_relaxed() ? at : 0, target.is_relaxed() ? size : 0).array());
+        sums[side] += sum_side(
+            w, target.residual.segment(at, size).array(), state.psi.segment(at, size).array(),
+            target.fitted.segment(target.is_relaxed() ? at : 0, target.is_relaxed() ? size : 0).array());
       };
       const auto w = target.weights.segment(at, size).array();
       if (!state.band) {
         add(0, w);
         continue;
       }
-      const Array inside = ((state.t.segment(at, size).array() - state.band->center).abs() < state.band->half_width).cast<double>();
+      const Array inside =
+          ((state.t.segment(at, size).array() - state.band->center).abs() < state.band->half_width)
+              .cast<double>();
       add(0, w * inside);
       add(1, w * (1 - inside));
       sums[0].rows += std::lround(inside.sum());
@@ -110,7 +119,8 @@ void AtomProblem::evaluate(State& state) const {
   state.criterion = 100;
   if (!(all.pp > 1e-20 * all.w && square(all.pp) >= least_atom_rows(n) * all.pppp)) return;
 
-  const double w = settings_->band && sides[0].rows >= BandRule::least_rows(n) ? std::max(settings_->band->w, 1e-6) : 1;
+  const double w =
+      settings_->band && sides[0].rows >= BandRule::least_rows(n) ? std::max(settings_->band->w, 1e-6) : 1;
   if (settings_->with_intercept) {
     sides[0].rr -= all.r * all.r / all.w;
     sides[0].rp -= all.r * all.p / all.w;
@@ -143,7 +153,8 @@ void AtomProblem::add_block(Index first, Index size, bool with_hessian, Matrix& 
   const auto input = [&](Index j) { return target.rows.z().col(support_[j]).segment(first, size); };
   const auto by_side = [&](double inside, double outside) -> Array {
     if (!state_.band) return Array::Constant(size, inside);
-    return ((part(state_.t) - state_.band->center).abs() < state_.band->half_width).select(Array::Constant(size, inside), outside);
+    return ((part(state_.t) - state_.band->center).abs() < state_.band->half_width)
+        .select(Array::Constant(size, inside), outside);
   };
   const Array weights = part(target.weights) * by_side(1, settings_->band ? settings_->band->w : 1);
   const Array amplitude = by_side(state_.amplitude[0], state_.amplitude[1]);
@@ -164,7 +175,8 @@ void AtomProblem::add_block(Index first, Index size, bool with_hessian, Matrix& 
   const Vector slope = root * amplitude * part(state_.slope);
   Matrix rows(size, inputs + 4);
   for (Index j = 0; j < inputs; ++j) rows.col(j) = slope.cwiseProduct(input(j));
-  rows.rightCols<4>() << -slope, (root * part(state_.psi)).matrix(), (root * linear).matrix(), (root * residual).matrix();
+  rows.rightCols<4>() << -slope, (root * part(state_.psi)).matrix(), (root * linear).matrix(),
+      (root * residual).matrix();
   add_inner(sum, rows);
 }
 
@@ -173,14 +185,15 @@ void AtomProblem::linearise() {
   // The gradient, in the last column, is exact; a subsample gives the rest.
   const Index n = target_->rows.size;
   const Index sampled = std::min(n, std::max(16 * kAtomBlock, ceil_div(n, 16 * kAtomBlock) * kAtomBlock));
-  const auto parts = runner_->map_parts(ceil_div(n, kAtomBlock), 8, real(kAtomBlock * size), [&](Index begin, Index blocks) {
-    Matrix sum = Matrix::Zero(size, size);
-    for (Index at = begin * kAtomBlock; at < (begin + blocks) * kAtomBlock; at += kAtomBlock) {
-      runner_->poll();
-      add_block(at, std::min(kAtomBlock, n - at), at < sampled, sum);
-    }
-    return sum;
-  });
+  const auto parts =
+      runner_->map_parts(ceil_div(n, kAtomBlock), 8, real(kAtomBlock * size), [&](Index begin, Index blocks) {
+        Matrix sum = Matrix::Zero(size, size);
+        for (Index at = begin * kAtomBlock; at < (begin + blocks) * kAtomBlock; at += kAtomBlock) {
+          runner_->poll();
+          add_block(at, std::min(kAtomBlock, n - at), at < sampled, sum);
+        }
+        return sum;
+      });
   normal_.setZero(size, size);
   for (const Matrix& part : parts) normal_ += part.selfadjointView<Eigen::Upper>();
   normal_.leftCols(size - 1) *= real(n) / real(sampled);
@@ -196,8 +209,10 @@ double AtomProblem::attempt(double damping) {
   Matrix hessian = normal_.topLeftCorner(inputs + 3, inputs + 3);
   // Damping follows the inputs' covariance, so that it bounds the change in the projections.
   const double size = hessian(inputs, inputs);
-  hessian.topLeftCorner(inputs, inputs) += damping * size * dictionary_->geometry().regularised(support_, support_);
-  hessian.topLeftCorner(inputs, inputs).noalias() += 1e4 * hessian.diagonal().head(inputs).sum() * held_ * held_.transpose();
+  hessian.topLeftCorner(inputs, inputs) +=
+      damping * size * dictionary_->geometry().regularised(support_, support_);
+  hessian.topLeftCorner(inputs, inputs).noalias() +=
+      1e4 * hessian.diagonal().head(inputs).sum() * held_ * held_.transpose();
   hessian(inputs, inputs) *= 1 + damping;
   hessian.diagonal().array() = hessian.diagonal().array() * (1 + 1e-10) + 1e-200;
   const Cholesky factor(std::move(hessian));

@@ -7,8 +7,8 @@ namespace ridgepursuit {
 /// An atom psi(direction . z - shift) as a problem for `minimise`, with its coefficients projected out.
 class AtomProblem {
  public:
-  AtomProblem(const Target& target, const Term& start, std::vector<Index> support, const SearchSettings& settings,
-              const Dictionary& dictionary, const Runner& runner);
+  AtomProblem(const Target& target, const Term& start, std::vector<Index> support,
+              const SearchSettings& settings, const Dictionary& dictionary, const Runner& runner);
 
   double objective() const { return state_.criterion; }
   void linearise();

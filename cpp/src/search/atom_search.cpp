@@ -13,7 +13,8 @@ struct Histogram {
   Histogram(const Target& target, const Vector& direction, const std::optional<Band>& band, double w) {
     const Vector t = product(target.rows.z(), direction);
     for (Index i = 0; i < t.size(); ++i) {
-      const auto bin = static_cast<Index>(std::clamp((t[i] + kReach) * (kBins / (2 * kReach)), 0.0, kBins - 1.0));
+      const auto bin =
+          static_cast<Index>(std::clamp((t[i] + kReach) * (kBins / (2 * kReach)), 0.0, kBins - 1.0));
       const double weight = target.weights[i] * (band && !band->contains(t[i]) ? std::max(w, 1e-6) : 1);
       rows[bin] += 1;
       weights[bin] += weight;
@@ -43,7 +44,8 @@ class AtomSearch : public Search {
   /// Tries a grid of lengths and shifts on the binned target.
   Proposal screen(const Target& target, const Vector& direction, const Runner& /*runner*/) const override {
     const std::optional<BandRule>& rule = settings().band;
-    const Histogram bins(target, direction, rule ? std::optional(rule->along(direction, dictionary().geometry())) : std::nullopt,
+    const Histogram bins(target, direction,
+                         rule ? std::optional(rule->along(direction, dictionary().geometry())) : std::nullopt,
                          rule ? rule->w : 1);
     const Mother mother = dictionary().mother();
     Proposal best;
@@ -57,9 +59,12 @@ class AtomSearch : public Search {
       for (int k = -shifts; k <= shifts; ++k) {
         const double shift = std::max(2.4 * scale, 2.0) * k / shifts;
         mother.evaluate(t.data(), shift, Histogram::kBins, psi.data(), slope.data());
-        if (square((bins.rows * psi.square()).sum()) < 1.5 * least_atom_rows(target.rows.size) * (bins.rows * psi.square().square()).sum()) continue;
+        if (square((bins.rows * psi.square()).sum()) <
+            1.5 * least_atom_rows(target.rows.size) * (bins.rows * psi.square().square()).sum())
+          continue;
         if (settings().with_intercept) psi -= (bins.weights * psi).sum() / bins.weights.sum();
-        const double criterion = 1 - square((bins.residuals * psi).sum()) / ((bins.weights * psi.square()).sum() + 1e-30) / bins.squares;
+        const double criterion = 1 - square((bins.residuals * psi).sum()) /
+                                         ((bins.weights * psi.square()).sum() + 1e-30) / bins.squares;
         if (!(criterion < best.criterion)) continue;
         best.criterion = criterion;
         best.term.directions = scale * direction;
@@ -69,8 +74,8 @@ class AtomSearch : public Search {
     return best;
   }
 
-  Proposal descend(const Target& target, const Proposal& start, const std::vector<Index>& support, double tolerance,
-                   const Runner& runner) const override {
+  Proposal descend(const Target& target, const Proposal& start, const std::vector<Index>& support,
+                   double tolerance, const Runner& runner) const override {
     AtomProblem problem(target, start.term, support, settings(), dictionary(), runner);
     Damping damping(1e-2);
     minimise(problem, {settings().with_intercept ? 6 : 50, tolerance, 4}, damping);

@@ -1,7 +1,6 @@
 #include "search/search.hpp"
 
 #include "search/starts.hpp"
-#include "support/knob.hpp"
 
 namespace ridgepursuit {
 namespace {
@@ -9,7 +8,8 @@ namespace {
 void sort_by_criterion(std::vector<Proposal>& proposals) {
   std::vector<Proposal> sorted;
   sorted.reserve(proposals.size());
-  for (const Index i : ascending(Vector::NullaryExpr(count(proposals), [&](Index k) { return proposals[k].criterion; }))) {
+  for (const Index i :
+       ascending(Vector::NullaryExpr(count(proposals), [&](Index k) { return proposals[k].criterion; }))) {
     sorted.push_back(std::move(proposals[i]));
   }
   proposals = std::move(sorted);
@@ -22,7 +22,8 @@ std::vector<Proposal> distinct_best(std::vector<Proposal> proposals, Index wante
   std::vector<Vector> normals;
   for (Proposal& proposal : proposals) {
     const Vector unit = geometry.unit(proposal.term.directions);
-    if (std::any_of(normals.begin(), normals.end(), [&](const Vector& normal) { return std::abs(normal.dot(unit)) > 0.98; })) {
+    if (std::any_of(normals.begin(), normals.end(),
+                    [&](const Vector& normal) { return std::abs(normal.dot(unit)) > 0.98; })) {
       continue;
     }
     normals.emplace_back(product(geometry.covariance(), unit));
@@ -34,10 +35,11 @@ std::vector<Proposal> distinct_best(std::vector<Proposal> proposals, Index wante
 
 }  // namespace
 
-Index search_rows(Index inputs) { return std::max<Index>(KNOB("SROWS", 2000), 40 * inputs); }
+Index search_rows(Index inputs) { return std::max<Index>(2000, std::min(40 * inputs, 2500 + 15 * inputs)); }
 
 Target working_target(const Loss& loss, Rows rows, const Matrix& eta, const Vector& loadings) {
-  if (loss.kind() == LossKind::squared_error && eta.cols() == 1) return {rows, rows.y() - eta, rows.weights()};
+  if (loss.kind() == LossKind::squared_error && eta.cols() == 1)
+    return {rows, rows.y() - eta, rows.weights()};
   const Matrix curvature = loss.curvature(rows.y(), eta);
   Array along = product(curvature, loadings.cwiseAbs2());
   if (loss.link() == Link::softmax) along -= product(curvature, loadings).array().square();
@@ -46,10 +48,11 @@ Target working_target(const Loss& loss, Rows rows, const Matrix& eta, const Vect
   return {rows, product(loss.score(rows.y(), eta), loadings).array() / along, rows.weights().array() * along};
 }
 
-std::vector<Proposal> Search::find(const Target& target, double tolerance, Random& random, const Runner& runner, Proposal* best_axis) const {
+std::vector<Proposal> Search::find(const Target& target, double tolerance, Random& random,
+                                   const Runner& runner, Proposal* best_axis) const {
   // The default tolerance descends from four starts; each tenfold cut adds two.
   const double digits = -std::log10(std::clamp(tolerance, 1e-12, 1.0));
-  const Index descents = std::max<Index>(1, 2 * static_cast<Index>(std::max(digits - 1, 0.0)) + (digits >= 1 ? KNOB("DESC", 2) : 0));
+  const Index descents = std::max<Index>(1, 2 * static_cast<Index>(digits));
   const Matrix starts = find_starts(target, *dictionary_, descents, random, runner);
   std::vector<Proposal> proposals(starts.cols());
   const double pass = real(target.rows.size) * (20 + 0.2 * real(starts.rows()));

@@ -16,7 +16,8 @@ struct Target {
   bool is_relaxed() const { return fitted.size() > 0; }
   Target head(Index size) const {
     const Rows part = rows.head(size);
-    return {part, residual.head(part.size), weights.head(part.size), fitted.head(std::min(part.size, fitted.size()))};
+    return {part, residual.head(part.size), weights.head(part.size),
+            fitted.head(std::min(part.size, fitted.size()))};
   }
 };
 
@@ -91,7 +92,8 @@ class Search {
 
   /// Screens many starts and descends from the best; smaller tolerances use more. Best first.
   /// `best_axis` receives the best start that uses a single input.
-  std::vector<Proposal> find(const Target& target, double tolerance, Random& random, const Runner& runner, Proposal* best_axis = nullptr) const;
+  std::vector<Proposal> find(const Target& target, double tolerance, Random& random, const Runner& runner,
+                             Proposal* best_axis = nullptr) const;
   /// Descends from a proposal until the criterion gains less than `tolerance`.
   Proposal refine(const Target& target, Proposal start, double tolerance, const Runner& runner) const;
   /// The term to add, fitted to all of the target's rows.

@@ -2,7 +2,6 @@
 #include "search/search.hpp"
 #include "smoothing/smoother.hpp"
 #include "solvers/levenberg_marquardt.hpp"
-#include "support/knob.hpp"
 
 namespace ridgepursuit {
 namespace {
@@ -10,7 +9,9 @@ namespace {
 /// Keeps the search from prising apart tied projections.
 constexpr double kExtraVariance = 1e-6;
 
-Index fit_window(double span, Index rows) { return std::max(window_size(span, rows), std::min<Index>(rows, 5)); }
+Index fit_window(double span, Index rows) {
+  return std::max(window_size(span, rows), std::min<Index>(rows, 5));
+}
 
 /// The smooths S r and S f along one direction, and the best step that they allow.
 struct Smooths {
@@ -30,8 +31,8 @@ struct Smooths {
 };
 
 template <int Responses>
-Smooths smooth_along(const Target& target, const Vector& direction, double span, const SearchSettings& settings,
-                     const Geometry& geometry, const Runner& runner) {
+Smooths smooth_along(const Target& target, const Vector& direction, double span,
+                     const SearchSettings& settings, const Geometry& geometry, const Runner& runner) {
   const Index n = target.rows.size;
   Smooths result{product(target.rows.z(), direction), Matrix(n, Responses), Matrix(n, Responses), {}};
   if (settings.band) result.band = settings.band->along(direction, geometry);
@@ -80,12 +81,18 @@ class DirectionProblem {
  public:
   DirectionProblem(const Target& target, Vector direction, double span, const SearchSettings& settings,
                    const Geometry& geometry, const Runner& runner)
-      : target_(&target), settings_(&settings), geometry_(&geometry), runner_(&runner), span_(span),
-        direction_(std::move(direction)), smooths_(evaluate(direction_)) {}
+      : target_(&target),
+        settings_(&settings),
+        geometry_(&geometry),
+        runner_(&runner),
+        span_(span),
+        direction_(std::move(direction)),
+        smooths_(evaluate(direction_)) {}
 
   void restrict_to(const std::vector<Index>& support) {
     support_ = support;
-    if (support.size() < geometry_->varying.size()) support_factor_ = Cholesky(geometry_->regularised(support, support));
+    if (support.size() < geometry_->varying.size())
+      support_factor_ = Cholesky(geometry_->regularised(support, support));
   }
 
   double objective() const { return smooths_.criterion; }
@@ -98,7 +105,8 @@ class DirectionProblem {
       const double weight = target_->weights[i] * (side == 1 ? settings_->band->w : 1);
       const double slope = smooths_.combined(smooths_.slope, i, side);
       const double relaxed = target_->is_relaxed() ? smooths_.relaxation[side] * target_->fitted[i] : 0;
-      pull[i] = weight * slope * (target_->residual[i] + relaxed - smooths_.combined(smooths_.value, i, side));
+      pull[i] =
+          weight * slope * (target_->residual[i] + relaxed - smooths_.combined(smooths_.value, i, side));
       curvature += weight * slope * slope;
     }
     const Vector descent = cross(target_->rows.z(), pull) / curvature;
@@ -114,7 +122,7 @@ class DirectionProblem {
 
   double attempt(double damping) {
     if (!step_.allFinite()) return kInfinity;
-    trial_direction_ = geometry_->unit(direction_ + step_ * (KNOB("OVER", 1.5) / (1 + damping)));
+    trial_direction_ = geometry_->unit(direction_ + step_ * (1.5 / (1 + damping)));
     trial_ = evaluate(trial_direction_);
     return trial_.criterion;
   }
@@ -133,7 +141,8 @@ class DirectionProblem {
 
  private:
   Smooths evaluate(const Vector& direction) const {
-    return (target_->is_relaxed() ? smooth_along<2> : smooth_along<1>)(*target_, direction, span_, *settings_, *geometry_, *runner_);
+    return (target_->is_relaxed() ? smooth_along<2> : smooth_along<1>)(*target_, direction, span_, *settings_,
+                                                                       *geometry_, *runner_);
   }
 
   const Target* target_;
@@ -155,35 +164,43 @@ class SmootherSearch : public Search {
     double span = settings().span.value_or(1);
     if (!settings().span) {
       const Vector t = product(target.rows.z(), proposal.term.directions);
-      span = Smoother<1>(view(t), {view(target.residual)}, view(target.weights), kExtraVariance, runner).best_span();
+      span = Smoother<1>(view(t), {view(target.residual)}, view(target.weights), kExtraVariance, runner)
+                 .best_span();
     }
-    const DirectionProblem problem(target, proposal.term.directions, span, settings(), dictionary().geometry(), runner);
+    const DirectionProblem problem(target, proposal.term.directions, span, settings(),
+                                   dictionary().geometry(), runner);
     const Smooths& smooths = problem.smooths();
     const double windows = real(target.rows.size) / real(fit_window(span, target.rows.size));
-    const Shape blank = blank_spline(smooths.t, std::clamp<Index>(std::lround(2 * windows), 16, 200), target.rows.are_fenced(), runner);
+    const Shape blank = blank_spline(smooths.t, std::clamp<Index>(std::lround(2 * windows), 16, 200),
+                                     target.rows.needs_fences(proposal.term.directions), runner);
     const auto frozen = [&](int side) {
-      const Vector h = Vector::NullaryExpr(smooths.t.size(), [&](Index i) { return smooths.combined(smooths.value, i, side); });
+      const Vector h = Vector::NullaryExpr(smooths.t.size(),
+                                           [&](Index i) { return smooths.combined(smooths.value, i, side); });
       return Side{closest_spline(blank, smooths.t, h), 1 - smooths.relaxation[side]};
     };
     Term term = problem.proposal().term;
     term.inside = frozen(0);
     term.band = smooths.band;
-    if (term.band) term.band->outside = smooths.relaxation[0] == smooths.relaxation[1] ? term.inside : frozen(1);
+    if (term.band)
+      term.band->outside = smooths.relaxation[0] == smooths.relaxation[1] ? term.inside : frozen(1);
     return term;
   }
 
  protected:
   Proposal screen(const Target& target, const Vector& direction, const Runner& runner) const override {
-    return DirectionProblem(target, direction, search_span(target), settings(), dictionary().geometry(), runner).proposal();
+    return DirectionProblem(target, direction, search_span(target), settings(), dictionary().geometry(),
+                            runner)
+        .proposal();
   }
 
-  Proposal descend(const Target& target, const Proposal& start, const std::vector<Index>& support, double tolerance,
-                   const Runner& runner) const override {
-    DirectionProblem problem(target, start.term.directions, search_span(target), settings(), dictionary().geometry(), runner);
+  Proposal descend(const Target& target, const Proposal& start, const std::vector<Index>& support,
+                   double tolerance, const Runner& runner) const override {
+    DirectionProblem problem(target, start.term.directions, search_span(target), settings(),
+                             dictionary().geometry(), runner);
     problem.restrict_to(support);
     Damping damping(0.5);
     // A joint update will finish the job.
-    if (support.size() > 1) minimise(problem, {settings().with_intercept ? static_cast<int>(KNOB("DITER", 6)) : 30, tolerance, 2}, damping);
+    if (support.size() > 1) minimise(problem, {settings().with_intercept ? 6 : 30, tolerance, 2}, damping);
     return problem.proposal();
   }
 
@@ -191,7 +208,7 @@ class SmootherSearch : public Search {
   /// A wide window shows a ridge from further off its direction; more rows can afford a narrower one.
   double search_span(const Target& target) const {
     const double rows = real(target.rows.size);
-    const double wide = KNOB("SPAN", 0.15) * std::min(1.0, std::pow(2000 / rows, 0.25));
+    const double wide = 0.15 * std::min(1.0, std::pow(2000 / rows, 0.25));
     return settings().span.value_or(std::clamp(12 / rows, wide, 1.0));
   }
 };

@@ -1,7 +1,5 @@
 #include "search/starts.hpp"
 
-#include "support/knob.hpp"
-
 namespace ridgepursuit {
 namespace {
 
@@ -63,7 +61,8 @@ FloatVector ascend_spectrum(const Sphered& rows, FloatMatrix& frequencies, int r
       work.col(k) = rows.r.cwiseProduct(cosine * (im / power[k]) - sine * (re / power[k]));
     }
     const FloatMatrix steps = rows.moments(work);
-    for (Index k = 0; k < steps.cols(); ++k) frequencies.col(k) += steps.col(k) / std::max(1.0F, steps.col(k).norm() / 0.8F);
+    for (Index k = 0; k < steps.cols(); ++k)
+      frequencies.col(k) += steps.col(k) / std::max(1.0F, steps.col(k).norm() / 0.8F);
   }
   return power;
 }
@@ -72,15 +71,16 @@ FloatVector ascend_spectrum(const Sphered& rows, FloatMatrix& frequencies, int r
 Matrix fourier_peaks(const Sphered& rows, Index batches, Random& random, const Runner& runner) {
   const Index d = rows.z.cols();
   // Random starts rarely reach a high frequency among many inputs, so few are spent there.
-  const Index batch = d <= 30 ? std::min<Index>(KNOB("FB", 12), d * d / 6 + 2) : 4;
+  const Index batch = d <= 30 ? std::min<Index>(12, d * d / 6 + 2) : (d <= 100 ? 4 : 2);
   Matrix starts = random.normal(d, batch * batches);
   for (auto start : starts.colwise()) start *= (1 + 2 * random.uniform()) / start.norm();
   Matrix peaks(d, batches);
   runner.for_each(batches, real(rows.z.size() * starts.cols()), [&](Index b) {
     FloatMatrix frequencies = starts.middleCols(b * batch, batch).cast<float>();
     // The lower two thirds drop out after each stage.
-    for (int rounds = d <= 4 ? 4 : KNOB("FR", 6); frequencies.cols() > 1; rounds = KNOB("FR2", 3)) {
-      std::vector<Index> highest = ascending(-ascend_spectrum(rows, frequencies, rounds, runner).cast<double>());
+    for (int rounds = d <= 4 ? 4 : 6; frequencies.cols() > 1; rounds = 3) {
+      std::vector<Index> highest =
+          ascending(-ascend_spectrum(rows, frequencies, rounds, runner).cast<double>());
       highest.resize(ceil_div(count(highest), 3));
       frequencies = frequencies(Eigen::all, highest).eval();
     }
@@ -120,7 +120,7 @@ Matrix find_starts(const Target& target, const Dictionary& dictionary, Index bre
     sphered.middleCols<2>(1) = curvature_axes(rows, random);
     sphered.middleCols(3, breadth) = fourier_peaks(rows, breadth, random, runner);
     sphered.rightCols(breadth) = random.normal(d, breadth);
-    const std::vector<Index> axes = promising_axes(rows, geometry.varying, KNOB("AXES", 3) * breadth);
+    const std::vector<Index> axes = promising_axes(rows, geometry.varying, 3 * breadth);
     starts.resize(d, sphered.cols() + count(axes));
     starts << product(geometry.whitener, sphered), identity(Eigen::all, axes);
   }

@@ -11,18 +11,21 @@ Smoother<1> checked_smoother(const SmoothInput& input, const Runner& runner) {
   require(input.x.size > 0, "x is empty");
   require(input.y.size == input.x.size, "x and y differ in length");
   require(!input.span || (*input.span > 0 && *input.span <= 1), "span must be in (0, 1]");
-  require_finite(input.x, "x");
-  require_finite(input.y, "y");
   require_weights(input.weights, input.x.size);
   keep_freed_memory();
-  if (input.weights.data == nullptr) return {input.x, {input.y}, {}, 0, runner};
+  const auto checked = [&](InputVector x, InputVector y, InputVector weights) {
+    require_finite(x, "x");
+    require_finite(y, "y");
+    return Smoother<1>(x, {y}, weights, 0, runner);
+  };
+  if (input.weights.data == nullptr) return checked(input.x, input.y, {});
   Matrix kept(input.x.size, 3);
   Index n = 0;
   for (Index i = 0; i < input.x.size; ++i) {
     if (input.weights[i] > 0) kept.row(n++) << input.x[i], input.y[i], input.weights[i];
   }
   kept.col(2).head(n) /= kept.col(2).head(n).maxCoeff();
-  return {view(kept.col(0).head(n)), {view(kept.col(1).head(n))}, view(kept.col(2).head(n)), 0, runner};
+  return checked(view(kept.col(0).head(n)), view(kept.col(1).head(n)), view(kept.col(2).head(n)));
 }
 
 }  // namespace

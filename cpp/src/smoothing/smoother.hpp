@@ -38,7 +38,10 @@ class Smoother {
         sorted_(sort_keys(t, runner)),
         responses_(Responses, n_),
         weights_(weights.data != nullptr ? n_ : 0),
-        extra_variance_(extra_variance),
+        unit_(std::ldexp(1.0, -std::clamp(std::ilogb(sorted_[n_ - 1].key / 2 - sorted_[0].key / 2 +
+                                                     (extra_variance > 0 ? 1 : 1e-300)),
+                                          -990, 1020))),
+        extra_variance_(extra_variance * unit_ * unit_),
         runner_(&runner) {
     prefer_huge_pages(responses_.data(), responses_.size() * sizeof(double));
     runner.for_blocks(n_, 4096, 3, [&](Index first, Index size) {
@@ -59,7 +62,7 @@ class Smoother {
   /// Calls visit(i, line) for each of `size` ascending points, from several threads.
   template <class Visit>
   void evaluate(Index k, const Keyed* points, Index size, const Visit& visit) const {
-    runner_->map_parts(size, std::max<Index>(8192, 2 * k), 15, [&](Index first, Index part) {
+    runner_->map_parts(size, std::max<Index>(8192, k), 15, [&](Index first, Index part) {
       if (part > 0) slide(k, points, first, first + part, visit);
       return 0;
     });
@@ -75,8 +78,8 @@ class Smoother {
   double leave_one_out(Index k) const {
     Vector errors(n_);
     evaluate(k, [&](Index i, const LocalLine<Responses>& line) {
-      errors[i] =
-          weight(i) * square((response(i) - line.value[0]) * leave_one_out_factor(weight(i) * line.influence));
+      errors[i] = weight(i) *
+                  square((response(i) - line.value[0]) * leave_one_out_factor(weight(i) * line.influence));
     });
     return errors.sum();
   }
@@ -106,7 +109,7 @@ class Smoother {
   /// Stores in out[0 .. size) the running sums from `start` over the rows first, first + step, ...
   void accumulate(Sums start, Index first, Index step, Index size, Index pivot, Sums* __restrict out) const {
     for (Index j = 0, i = first; j < size; ++j, i += step) {
-      const double u = t(i) - t(pivot);
+      const double u = unit_ * (t(i) - t(pivot));
       const double w = weight(i);
       start.w += w;
       start.u += w * u;
@@ -126,13 +129,14 @@ class Smoother {
     const double squares = left.uu + right.uu;
     const double spread = squares + (extra_variance_ - mean * mean) * (left.w + right.w);
     const double per_spread = spread > 1e-14 * squares ? 1 / spread : 0;
-    const double offset = at - t(pivot) - mean;
+    const double offset = unit_ * (at - t(pivot)) - mean;
     LocalLine<Responses> line{};
     for (int r = 0; r < Responses; ++r) {
       const double total = left.v[r] + right.v[r];
       line.slope[r] = (left.uv[r] + right.uv[r] - mean * total) * per_spread;
       line.value[r] = response(pivot, r) + (total * per_weight + line.slope[r] * offset);
     }
+    for (double& slope : line.slope) slope *= unit_;
     line.influence = per_weight + offset * offset * per_spread;
     return line;
   }
@@ -153,6 +157,7 @@ class Smoother {
     LocalLine<Responses> line{};
     for (; first < last; first += kBatch) {
       const Index size = std::min(kBatch, last - first);
+      runner_->poll();
       finder.find(points + first, size, windows.data());
       for (Index i = 0; i < size; ++i) {
         const double at = points[first + i].key;
@@ -185,6 +190,8 @@ class Smoother {
   KeyedRows sorted_;
   Eigen::Matrix<double, Responses, Eigen::Dynamic> responses_;
   Vector weights_;
+  /// Brings differences in t near 1, so that their squares cannot overflow.
+  double unit_;
   double extra_variance_;
   const Runner* runner_;
 };

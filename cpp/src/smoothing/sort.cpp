@@ -88,7 +88,9 @@ class Buckets {
 
  private:
   static constexpr std::uint64_t kCells = 1U << 15U;
-  std::uint64_t cell(double key) const { return (std::clamp(ordered_bits(key), low_, high_) - low_) >> shift_; }
+  std::uint64_t cell(double key) const {
+    return (std::clamp(ordered_bits(key), low_, high_) - low_) >> shift_;
+  }
 
   std::vector<std::uint16_t> table_;
   std::uint64_t low_ = ~0ULL;
@@ -124,10 +126,12 @@ KeyedRows sort_keys(InputVector keys, const Runner& runner) {
   }
   runner.for_each(count(parts), 5 * real(n), [&](Index p) {
     Part& part = parts[p];
-    for (Index i = part.first; i < part.first + part.size; ++i) items[part.next[buckets(keys[i])]++] = {keys[i], i};
+    for (Index i = part.first; i < part.first + part.size; ++i)
+      items[part.next[buckets(keys[i])]++] = {keys[i], i};
   });
-  runner.for_each(buckets.size(), 10 * real(n),
-                  [&](Index b) { interpolation_sort(items.get() + starts[b], starts[b + 1] - starts[b], 0); });
+  runner.for_each(buckets.size(), 10 * real(n), [&](Index b) {
+    interpolation_sort(items.get() + starts[b], starts[b + 1] - starts[b], 0);
+  });
   return items;
 }
 

@@ -2,8 +2,10 @@
 
 namespace ridgepursuit {
 
-WindowFinder::WindowFinder(const Keyed* sorted, Index n, Index k, double first_point) : sorted_(sorted), n_(n), k_(k) {
-  const Keyed* above = std::partition_point(sorted, sorted + n, [=](const Keyed& row) { return row.key < first_point; });
+WindowFinder::WindowFinder(const Keyed* sorted, Index n, Index k, double first_point)
+    : sorted_(sorted), n_(n), k_(k) {
+  const Keyed* above =
+      std::partition_point(sorted, sorted + n, [=](const Keyed& row) { return row.key < first_point; });
   nearest_ = std::clamp<Index>(above - sorted - k, 0, n - k);
 }
 
@@ -19,7 +21,9 @@ void WindowFinder::find(const Keyed* points, Index size, Window* windows) {
       windows[i] = window;
       continue;
     }
-    const auto moves_on = [&](Index j) { return static_cast<Index>(rows[j + k].key - at < at - rows[j].key); };
+    const auto moves_on = [&](Index j) {
+      return static_cast<Index>(rows[j + k].key - at < at - rows[j].key);
+    };
     // The window moves a random few rows a point. Counting four at once avoids a mispredicted branch.
     Index moved = 4;
     for (; moved == 4 && nearest + k + 4 <= n; nearest += moved) {

@@ -1,7 +1,5 @@
 #include "solvers/evidence.hpp"
 
-#include "support/knob.hpp"
-
 namespace ridgepursuit {
 namespace {
 
@@ -11,10 +9,11 @@ double within_factor(double value, double previous, double factor) {
 
 /// Variances form a hierarchy: a term's weight on an input leans on that input's over all terms,
 /// and that on all inputs'. So sparse directions stay sparse, and a few rows cannot set a variance.
-void update_input_priors(Expansion& expansion, const std::vector<RidgePosterior>& posteriors, const Geometry& geometry) {
+void update_input_priors(Expansion& expansion, const std::vector<RidgePosterior>& posteriors,
+                         const Geometry& geometry) {
   // An input that rests on a few rows must not earn a wide prior by fitting an outlier among them.
-  const Array caution = 1 + (KNOB("RARE", 20) / geometry.effective_rows).square();
-  const Array input_pooling = (KNOB("KI", 0.5) + KNOB("KD", 5) * geometry.inputs_per_row) * caution;
+  const Array caution = 1 + (20 / geometry.effective_rows).square();
+  const Array input_pooling = (0.5 + 5 * geometry.inputs_per_row) * caution;
   const Index d = expansion.ridges[0].term.directions.rows();
   Array squares = Array::Zero(d);
   Array determined = Array::Zero(d);
@@ -33,8 +32,8 @@ void update_input_priors(Expansion& expansion, const std::vector<RidgePosterior>
     Ridge& ridge = expansion.ridges[m];
     const Array size = ridge.term.directions(ridge.support, Eigen::all).rowwise().squaredNorm();
     Array pooled = by_input(ridge.support);
-    if (KNOB("OWNSCALE", 1) > 0) pooled *= std::pow((size / pooled).sum() / std::max(own[m].sum(), 0.1), KNOB("OWNSCALE", 1));
-    const Array term_pooling = KNOB("KT", 1.0) * caution(ridge.support);
+    pooled *= (size / pooled).sum() / std::max(own[m].sum(), 0.1);
+    const Array term_pooling = caution(ridge.support);
     ridge.precisions = ((own[m] + term_pooling) / (size + term_pooling * pooled)).max(1e-6).min(1e10);
   }
 }
@@ -69,14 +68,13 @@ void update_curve_prior(Ridge& ridge, const Matrix& covariance, double informati
     double& strength = ridge.strengths[k];
     const double freedom = std::max(strength * learnt.cwiseProduct(penalty).sum(), 1e-6);
     const double size = std::max(c.dot(product(penalty, c).col(0)), 1e-300);
-    strength = std::min(within_factor(freedom / size, strength, KNOB("FSCLIP", 10)), KNOB("CAP", 30) * information);
+    strength = std::min(within_factor(freedom / size, strength, 10), 30 * information);
     if (k > 0) strength = std::min(strength, 1e12 * ridge.strengths[0] / penalty.trace());
-    if (k == 2 && KNOB("NOD3", 0) > 0) strength = 1e-12;
-    if (k == 1 && KNOB("NOD2", 0) > 0) strength = 1e-12;
   }
 }
 
-void update_priors(Expansion& expansion, const std::vector<RidgePosterior>& posteriors, const Geometry& geometry, double information) {
+void update_priors(Expansion& expansion, const std::vector<RidgePosterior>& posteriors,
+                   const Geometry& geometry, double information) {
   if (expansion.ridges.empty()) return;
   for (Index m = 0; m < count(posteriors); ++m) {
     Ridge& ridge = expansion.ridges[m];

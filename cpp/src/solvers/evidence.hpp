@@ -17,6 +17,7 @@ struct RidgePosterior {
 void update_curve_prior(Ridge& ridge, const Matrix& covariance, double information);
 
 /// Updates every prior, and the ridges' degrees of freedom and removal costs.
-void update_priors(Expansion& expansion, const std::vector<RidgePosterior>& posteriors, const Geometry& geometry, double information);
+void update_priors(Expansion& expansion, const std::vector<RidgePosterior>& posteriors,
+                   const Geometry& geometry, double information);
 
 }  // namespace ridgepursuit

@@ -10,6 +10,11 @@ Matrix Ridge::coefficient_precision() const {
   return precision;
 }
 
+std::shared_ptr<const std::vector<Matrix>> atom_penalties() {
+  return std::make_shared<const std::vector<Matrix>>(
+      std::vector<Matrix>{Vector::Unit(2, 0).asDiagonal(), Vector::Unit(2, 1).asDiagonal()});
+}
+
 std::vector<Term> Expansion::terms() const {
   std::vector<Term> all;
   all.reserve(ridges.size());
@@ -34,7 +39,8 @@ double Expansion::penalty() const {
 }
 
 Layout::Layout(const Expansion& expansion)
-    : ridges(expansion.ridges.size()), loadings(expansion.intercept.size() > 1 ? expansion.intercept.size() : 0) {
+    : ridges(expansion.ridges.size()),
+      loadings(expansion.intercept.size() > 1 ? expansion.intercept.size() : 0) {
   const auto take = [&](Index entries) { return std::exchange(size, size + entries); };
   for (Index m = 0; m < count(ridges); ++m) {
     ridges[m].directions = take(count(expansion.ridges[m].support) * expansion.ridges[m].term.dims());

@@ -30,6 +30,9 @@ struct Ridge {
   }
 };
 
+/// An atom's penalties: the squares of its amplitude and of its shift.
+std::shared_ptr<const std::vector<Matrix>> atom_penalties();
+
 /// The state of a joint fit: it minimises deviance + dispersion * (the priors' quadratic forms).
 struct Expansion {
   Loss loss;

@@ -3,7 +3,6 @@
 #include <utility>
 
 #include "solvers/evidence.hpp"
-#include "support/knob.hpp"
 
 namespace ridgepursuit {
 namespace {
@@ -26,19 +25,20 @@ JointProblem::JointProblem(Expansion expansion, Rows rows, Matrix offset, const 
       runner_(&runner),
       layout_(expansion_),
       sums_(sum_rows(expansion_, rows, offset_, runner)),
-      gram_rows_(expansion_.gram_oversampling * std::max<Index>(std::max<Index>(KNOB("GRAMROWS", 4096), KNOB("GRAMP", 16) * layout_.size), rows.size / 16)),
+      gram_rows_(expansion_.gram_oversampling * std::max<Index>({4096, 8 * layout_.size, rows.size / 16})),
       trial_(expansion_) {}
 
 void JointProblem::linearise() {
   // The gradient is exact, so an approximate Hessian costs a little speed and no accuracy.
   const Rows rows = rows_.head(gram_rows_);
-  gram_is_single_ = dictionary_->geometry().well_conditioned && expansion_.dispersion > KNOB("SINGLE", 1e-3);
+  gram_is_single_ = dictionary_->geometry().well_conditioned && expansion_.dispersion > 1e-3;
   gram_ = sum_gram(expansion_, rows, offset_, gram_is_single_, *runner_);
   if (rows.size < rows_.size) gram_ *= rows_.weights().sum() / rows.weights().sum();
   hessian_ = gram_;
   hessian_.diagonal() *= 1 + (gram_is_single_ ? 2e-6 : 1e-13);
   descent_ = sums_.descent;
-  hessian_.diagonal().segment(layout_.intercept, expansion_.intercept.size()).array() += 1e-3 * expansion_.dispersion;
+  hessian_.diagonal().segment(layout_.intercept, expansion_.intercept.size()).array() +=
+      1e-3 * expansion_.dispersion;
   for (Index m = 0; m < count(layout_.ridges); ++m) add_prior(m);
   root_.resize(0, 0);
   shortened_.resize(0);
@@ -57,13 +57,16 @@ void JointProblem::add_prior(Index m) {
     const Index slot = slots.directions + axis * inputs;
     auto block = hessian_.block(slot, slot, inputs, inputs);
     block.diagonal() += dispersion * ridge.precisions;
-    descent_.segment(slot, inputs) -= dispersion * ridge.precisions.cwiseProduct(ridge.term.directions(ridge.support, axis));
+    descent_.segment(slot, inputs) -=
+        dispersion * ridge.precisions.cwiseProduct(ridge.term.directions(ridge.support, axis));
     Vector descent = Vector::Zero(ridge.term.directions.rows());
     descent(ridge.support) = descent_.segment(slot, inputs);
-    const double stiffness = 1e3 * (gram_.block(slot, slot, inputs, inputs).trace() + dispersion * ridge.precisions.minCoeff());
+    const double stiffness =
+        1e3 * (gram_.block(slot, slot, inputs, inputs).trace() + dispersion * ridge.precisions.minCoeff());
     // A spline absorbs its direction's length, and a surface the angle between its two.
     for (Index held = 0; held < ridge.term.dims(); ++held) {
-      stiffen(block, dictionary_->held_normal(ridge.term.directions.col(held), descent)(ridge.support), stiffness);
+      stiffen(block, dictionary_->held_normal(ridge.term.directions.col(held), descent)(ridge.support),
+              stiffness);
     }
   }
   if (layout_.loadings > 0) {
@@ -79,12 +82,13 @@ Vector JointProblem::damped_step(double damping) const {
   const auto damp = [&](Index slot, Index size, double floor) {
     const auto own = gram_.block(slot, slot, size, size);
     damped.block(slot, slot, size, size) += damping * own;
-    damped.diagonal().segment(slot, size).array() += damping * (floor * own.diagonal().mean() + expansion_.dispersion);
+    damped.diagonal().segment(slot, size).array() +=
+        damping * (floor * own.diagonal().mean() + expansion_.dispersion);
   };
   for (Index m = 0; m < count(layout_.ridges); ++m) {
     const Ridge& ridge = expansion_.ridges[m];
     damp(layout_.ridges[m].directions, count(ridge.support) * ridge.term.dims(), 0);
-    damp(layout_.ridges[m].coefficients, ridge.shape().coefficients().size(), KNOB("DFLOOR", 0.1));
+    damp(layout_.ridges[m].coefficients, ridge.shape().coefficients().size(), 0.1);
     if (layout_.loadings > 0) damp(layout_.ridges[m].loadings, layout_.loadings, 0.1);
   }
   damp(layout_.intercept, expansion_.intercept.size(), 0);
@@ -99,19 +103,18 @@ double JointProblem::attempt(double damping) {
   trial_ = moved(step);
   trial_sums_ = sum_rows(trial_, rows_, offset_, *runner_);
   const double value = trial_sums_.deviance + trial_.penalty();
-  if (KNOB("TRACE", 0) > 1) { std::printf("   n %ld g %ld single %d p %ld damp %.2g gain %.3g\n", rows_.size, gram_rows_, (int)gram_is_single_, layout_.size, damping, 1 - value / objective()); }
-  if (!(value < (1 + KNOB("SEVERE", 0.5)) * objective()) && gram_rows_ < rows_.size) {
+  if (!(value < 1.5 * objective()) && gram_rows_ < rows_.size) {
     // So bad a step means that the subsample lacks rare rows that matter.
     expansion_.gram_oversampling *= 4;
     gram_rows_ *= 4;
     linearise();
     return attempt(damping);
   }
-  if (!is_retry && value > objective() && KNOB("BACK", 1) > 0) {
+  if (!is_retry && value > objective()) {
     // A step that overshoots is retried at the bottom of the parabola along it, which needs no factorisation.
     const double fall = step.dot(descent_);
     const double share = fall / (value - objective() + 2 * fall);
-    if (share > KNOB("BMIN", 0.08)) shortened_ = share * step;
+    if (share > 0.08) shortened_ = share * step;
   }
   return value;
 }
@@ -126,13 +129,16 @@ Expansion JointProblem::moved(const Vector& step) const {
     coefficients += step.segment(slots.coefficients, coefficients.size());
     for (Index axis = 0; axis < ridge.term.dims(); ++axis) {
       auto direction = ridge.term.directions.col(axis);
-      direction(ridge.support) += step.segment(slots.directions + axis * count(ridge.support), count(ridge.support));
+      direction(ridge.support) +=
+          step.segment(slots.directions + axis * count(ridge.support), count(ridge.support));
       const double rescaling = dictionary_->rescaling(direction);
       direction *= rescaling;
       if (ridge.shape().is_atom()) coefficients[1] *= rescaling;
     }
     ridge.shape().set_coefficients(std::move(coefficients));
-    if (layout_.loadings > 0) ridge.term.loadings = (ridge.term.loadings + step.segment(slots.loadings, layout_.loadings)).normalized();
+    if (layout_.loadings > 0)
+      ridge.term.loadings =
+          (ridge.term.loadings + step.segment(slots.loadings, layout_.loadings)).normalized();
   }
   return next;
 }
@@ -164,7 +170,8 @@ Vector JointProblem::input_evidence(Index m) const {
     // An unused input's curvature is taken to be that of the used ones, for its variance.
     const Vector known = gram_.diagonal().segment(layout_.ridges[m].directions + axis * inputs, inputs);
     const Array curvature = variances * (known.sum() / variances(ridge.support).sum()) + 1e-300;
-    const Array pull = curvature * ridge.term.directions.col(axis).array() + sums_.by_direction.col(m * ridge.term.dims() + axis).array();
+    const Array pull = curvature * ridge.term.directions.col(axis).array() +
+                       sums_.by_direction.col(m * ridge.term.dims() + axis).array();
     evidence = evidence.cwiseMax((pull.square() / (expansion_.dispersion * curvature)).matrix());
   }
   return evidence;
@@ -176,15 +183,21 @@ void JointProblem::update_evidence(double other_freedom) {
   std::vector<RidgePosterior> posteriors;
   for (Index m = 0; m < count(layout_.ridges); ++m) {
     const Ridge& ridge = expansion_.ridges[m];
-    const auto columns = [&](Index slot, Index size) { return root.block(slot, slot, layout_.size - slot, size); };
+    const auto columns = [&](Index slot, Index size) {
+      return root.block(slot, slot, layout_.size - slot, size);
+    };
     const Index inputs = count(ridge.support);
-    const Vector variances = columns(layout_.ridges[m].directions, inputs * ridge.term.dims()).colwise().squaredNorm();
+    const Vector variances =
+        columns(layout_.ridges[m].directions, inputs * ridge.term.dims()).colwise().squaredNorm();
     const auto curve = columns(layout_.ridges[m].coefficients, ridge.shape().coefficients().size());
-    posteriors.push_back({variances.reshaped(inputs, ridge.term.dims()).rowwise().sum(), cross(curve, curve)});
+    posteriors.push_back(
+        {variances.reshaped(inputs, ridge.term.dims()).rowwise().sum(), cross(curve, curve)});
   }
   for (Index m = 0; m < count(posteriors); ++m) expansion_.ridges[m].input_evidence = input_evidence(m);
-  update_priors(expansion_, posteriors, dictionary_->geometry(), gram_(layout_.intercept, layout_.intercept) / expansion_.dispersion);
-  for (Ridge& ridge : expansion_.ridges) ridge.direction_freedom += real(std::max<Index>(layout_.loadings - 1, 0));
+  update_priors(expansion_, posteriors, dictionary_->geometry(),
+                gram_(layout_.intercept, layout_.intercept) / expansion_.dispersion);
+  for (Ridge& ridge : expansion_.ridges)
+    ridge.direction_freedom += real(std::max<Index>(layout_.loadings - 1, 0));
   if (expansion_.loss.kind() == LossKind::log_loss) return;
   const double used = (expansion_.freedom() + other_freedom) / real(rows_.y().size());
   expansion_.dispersion = std::max(sums_.score_squares / sums_.curvature / std::max(1 - used, 0.1), 1e-28);
@@ -203,7 +216,8 @@ void JointProblem::draw_posterior(Random& random) {
     const Index size = ridge.shape().coefficients().size();
     term.draws.setZero(term.directions.size() + size + term.loadings.size(), kDraws);
     for (Index axis = 0, slot = slots.directions; axis < term.dims(); ++axis) {
-      for (const Index j : ridge.support) term.draws.row(axis * term.directions.rows() + j) = draws.row(slot++);
+      for (const Index j : ridge.support)
+        term.draws.row(axis * term.directions.rows() + j) = draws.row(slot++);
     }
     term.draws.bottomRows(layout_.loadings) = draws.middleRows(slots.loadings, layout_.loadings);
     auto curve = term.draws.middleRows(term.directions.size(), size);

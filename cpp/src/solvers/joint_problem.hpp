@@ -10,7 +10,8 @@ namespace ridgepursuit {
 class JointProblem {
  public:
   /// `offset` is the sum of the terms that are held fixed; it may be empty.
-  JointProblem(Expansion expansion, Rows rows, Matrix offset, const Dictionary& dictionary, const Runner& runner);
+  JointProblem(Expansion expansion, Rows rows, Matrix offset, const Dictionary& dictionary,
+               const Runner& runner);
 
   double objective() const { return sums_.deviance + expansion_.penalty(); }
   double deviance() const { return sums_.deviance; }

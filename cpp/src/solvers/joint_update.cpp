@@ -4,7 +4,6 @@
 #include "solvers/knots.hpp"
 #include "solvers/levenberg_marquardt.hpp"
 #include "solvers/support.hpp"
-#include "support/knob.hpp"
 
 namespace ridgepursuit {
 namespace {
@@ -27,9 +26,10 @@ std::vector<Index> group_bounds(const Expansion& expansion) {
 }
 
 /// Ridges [begin, end) as a problem, with the others fixed.
-JointProblem group_problem(const Expansion& expansion, Index begin, Index end, Rows rows, const Dictionary& dictionary,
-                           const Runner& runner) {
-  Expansion group{expansion.loss, expansion.intercept, {}, expansion.dispersion, {}, expansion.gram_oversampling};
+JointProblem group_problem(const Expansion& expansion, Index begin, Index end, Rows rows,
+                           const Dictionary& dictionary, const Runner& runner) {
+  Expansion group{
+      expansion.loss, expansion.intercept, {}, expansion.dispersion, {}, expansion.gram_oversampling};
   std::vector<Term> fixed;
   for (Index m = 0; m < count(expansion.ridges); ++m) {
     if (m >= begin && m < end) {
@@ -50,7 +50,8 @@ void merge_group(Expansion& expansion, const Expansion& group, Index begin) {
 }
 
 /// Lets the loss, the supports and the knots follow the fit. Returns whether anything changed.
-bool adapt(Expansion& expansion, Rows rows, bool with_knots, double growth, const Dictionary& dictionary, const Runner& runner) {
+bool adapt(Expansion& expansion, Rows rows, bool with_knots, double growth, const Dictionary& dictionary,
+           const Runner& runner) {
   const Rows some = rows.head(8192);
   if (expansion.loss.adapts()) expansion.loss.adapt(some.y(), link_values(expansion, some, runner));
   std::atomic<bool> changed{expansion.loss.adapts()};
@@ -68,12 +69,13 @@ bool adapt(Expansion& expansion, Rows rows, bool with_knots, double growth, cons
 
 Outcome update_jointly(Expansion& expansion, Rows rows, const Effort& effort, const Dictionary& dictionary,
                        const Runner& runner, Random* random) {
-  Damping damping(KNOB("DAMP0", 1e-2));
+  Damping damping(1e-2);
   std::optional<JointProblem> problem;
   Outcome outcome;
   const bool is_settled = effort.growth > 0;
   for (int round = 0, converged = 0; converged == 0 && round < effort.rounds; ++round) {
-    const bool changed = adapt(expansion, rows, round % 2 == (is_settled ? 0 : 1), round == 0 ? effort.growth : 1, dictionary, runner);
+    const bool changed = adapt(expansion, rows, round % 2 == (is_settled ? 0 : 1),
+                               round == 0 ? effort.growth : 1, dictionary, runner);
     const std::vector<Index> bounds = group_bounds(expansion);
     const double dispersion = expansion.dispersion;
     outcome.last_gain = 0;
@@ -82,10 +84,11 @@ Outcome update_jointly(Expansion& expansion, Rows rows, const Effort& effort, co
         problem.emplace(group_problem(expansion, bounds[g], bounds[g - 1], rows, dictionary, runner));
       }
       const double before = problem->objective();
-      minimise(*problem, {static_cast<int>(KNOB("INNER", 2)), effort.tolerance, 6}, damping);
+      minimise(*problem, {2, effort.tolerance, 6}, damping);
       outcome.last_gain += before > 0 ? 1 - problem->objective() / before : 0;
       converged = static_cast<int>((round > 0 || is_settled) && outcome.last_gain < effort.tolerance);
-      if (random != nullptr && (converged != 0 || round + 1 == effort.rounds)) problem->draw_posterior(*random);
+      if (random != nullptr && (converged != 0 || round + 1 == effort.rounds))
+        problem->draw_posterior(*random);
       problem->update_evidence(expansion.freedom() - problem->expansion().freedom());
       merge_group(expansion, problem->expansion(), bounds[g]);
       // If a new term changes little, the older groups have nothing to adjust to.
@@ -100,7 +103,8 @@ Outcome update_jointly(Expansion& expansion, Rows rows, const Effort& effort, co
 }
 
 Matrix link_values(const Expansion& expansion, Rows rows, const Runner& runner) {
-  return sum_terms(expansion.terms(), rows.z(), rows.y().cols(), runner).rowwise() + expansion.intercept.transpose();
+  return sum_terms(expansion.terms(), rows.z(), rows.y().cols(), runner).rowwise() +
+         expansion.intercept.transpose();
 }
 
 }  // namespace ridgepursuit

@@ -25,7 +25,7 @@ struct Outcome {
 /// Optimises all terms together, with their priors and knots.
 /// With `random`, it also draws from the posterior.
 Outcome update_jointly(Expansion& expansion, Rows rows, const Effort& effort, const Dictionary& dictionary,
-                    const Runner& runner, Random* random = nullptr);
+                       const Runner& runner, Random* random = nullptr);
 
 /// The intercept plus the sum of the terms.
 Matrix link_values(const Expansion& expansion, Rows rows, const Runner& runner);

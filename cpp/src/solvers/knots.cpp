@@ -2,7 +2,6 @@
 
 #include "ridges/spline_fit.hpp"
 #include "solvers/evidence.hpp"
-#include "support/knob.hpp"
 
 namespace ridgepursuit {
 namespace {
@@ -10,9 +9,9 @@ namespace {
 /// Enough intervals that the penalty, not the knots, limits the curve.
 Index wanted_intervals(const Ridge& ridge, double growth) {
   // A curve's freedom grows with about the sixth root of the rows.
-  const double freedom = ridge.curve_freedom * std::pow(growth, KNOB("KGROW", 0.17));
+  const double freedom = ridge.curve_freedom * std::pow(growth, 0.17);
   if (ridge.term.dims() == 2) return std::clamp<Index>(std::lround(1.5 * std::sqrt(freedom) - 2), 4, 14);
-  return std::clamp<Index>(std::lround(KNOB("KPER", 1.7) * freedom), KNOB("KMIN", 6), KNOB("KMAX", 60));
+  return std::clamp<Index>(std::lround(1.7 * freedom), 6, 60);
 }
 
 void set_spline(Ridge& ridge, Shape shape) {
@@ -22,14 +21,16 @@ void set_spline(Ridge& ridge, Shape shape) {
 
 }  // namespace
 
-void start_spline(Ridge& ridge, Rows rows, const VectorRef& residual, const VectorRef& weights, const Runner& runner) {
+void start_spline(Ridge& ridge, Rows rows, const VectorRef& residual, const VectorRef& weights,
+                  const Runner& runner) {
   const Matrix t = product(rows.z(), ridge.term.directions);
-  set_spline(ridge, blank_spline(t, t.cols() == 2 ? 5 : KNOB("KSTART", 16), rows.are_fenced(), runner));
+  set_spline(ridge,
+             blank_spline(t, t.cols() == 2 ? 5 : 16, rows.needs_fences(ridge.term.directions), runner));
   const SplineSystem system = spline_system(ridge.shape(), t, residual, weights);
   const double squares = std::max(weights.dot(residual.cwiseAbs2()), 1e-280);
   const double n = real(t.rows());
   double noise = squares / n;
-  ridge.strengths = Vector::Constant(count(*ridge.penalties), KNOB("S0", 0.3) * weights.mean() / noise);
+  ridge.strengths = Vector::Constant(count(*ridge.penalties), 0.3 * weights.mean() / noise);
   for (int round = 0; round < 4; ++round) {
     const Cholesky factor(system.gram + noise * ridge.coefficient_precision());
     if (!factor.ok()) break;
@@ -40,7 +41,7 @@ void start_spline(Ridge& ridge, Rows rows, const VectorRef& residual, const Vect
     noise = std::max(squares - c.dot(2 * system.moment - product(system.gram, c)), 1e-6 * squares) / n;
   }
   // The curve will grow as the other terms make room, so it starts with less shrinkage than it now shows.
-  ridge.strengths /= KNOB("LOOSEN", 3);
+  ridge.strengths /= 3;
 }
 
 bool adapt_knots(Ridge& ridge, Rows rows, double growth, const Runner& runner) {
@@ -49,11 +50,11 @@ bool adapt_knots(Ridge& ridge, Rows rows, double growth, const Runner& runner) {
   const Index now = ridge.shape().bases()[0]->intervals();
   const Index wanted = wanted_intervals(ridge, growth);
   bool stale = 5 * wanted > 6 * now || 3 * wanted < 2 * now;
-  Shape blank = blank_spline(t, stale ? wanted : now, rows.are_fenced(), runner);
+  Shape blank = blank_spline(t, stale ? wanted : now, rows.needs_fences(ridge.term.directions), runner);
   for (Index axis = 0; axis < t.cols() && !stale; ++axis) {
     const Vector& knots = ridge.shape().bases()[axis]->knots();
     const double drift = (blank.bases()[axis]->knots() - knots).cwiseAbs().maxCoeff();
-    stale = drift > KNOB("DRIFT", 0.05) * (knots[now] - knots[0]);
+    stale = drift > 0.05 * (knots[now] - knots[0]);
   }
   if (stale) set_spline(ridge, transfer(ridge.shape(), std::move(blank)));
   return stale;

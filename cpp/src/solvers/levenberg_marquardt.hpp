@@ -1,7 +1,6 @@
 #pragma once
 
 #include <algorithm>
-#include "support/knob.hpp"
 
 namespace ridgepursuit {
 
@@ -10,7 +9,7 @@ class Damping {
  public:
   explicit Damping(double value) : value_(value) {}
   double value() const { return value_; }
-  void relax() { value_ = std::max(value_ / KNOB("RELAX", 4), 1e-13); }
+  void relax() { value_ = std::max(value_ / 4, 1e-13); }
   void tighten(int failures) { value_ = std::max(value_, 1e-8) * (4 << failures); }
 
  private:

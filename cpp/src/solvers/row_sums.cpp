@@ -33,7 +33,8 @@ class BlockValues {
       value.resize(block.size, loadings.rows());
       slope.resize(block.size, t.cols());
       for (Index m = 0; m < value.cols(); ++m) {
-        expansion_->ridges[m].shape().evaluate(&t(0, dims * m), block.size, &value(0, m), &slope(0, dims * m));
+        expansion_->ridges[m].shape().evaluate(&t(0, dims * m), block.size, &value(0, m),
+                                               &slope(0, dims * m));
       }
       eta = product(value, loadings).rowwise() + expansion_->intercept.transpose();
       if (offset_->size() > 0) eta += offset_->middleRows(at, block.size);
@@ -49,7 +50,8 @@ class BlockValues {
     if (std::abs(amplitude) > 1e-100) {
       derivatives.col(0) = value.col(m) / amplitude;
     } else {
-      shape.mother().evaluate(&t(0, m), shape.coefficients()[1], t.rows(), &derivatives(0, 0), &derivatives(0, 1));
+      shape.mother().evaluate(&t(0, m), shape.coefficients()[1], t.rows(), &derivatives(0, 0),
+                              &derivatives(0, 1));
     }
     derivatives.col(1) = -slope.col(m);
     return derivatives;
@@ -67,8 +69,8 @@ class BlockValues {
 };
 
 /// The sums over one part of the rows.
-RowSums sum_part(const Expansion& expansion, const Layout& layout, BlockValues values, Index first, Index size,
-                 const Runner& runner) {
+RowSums sum_part(const Expansion& expansion, const Layout& layout, BlockValues values, Index first,
+                 Index size, const Runner& runner) {
   const Loss& loss = expansion.loss;
   const Index dims = values.dims;
   RowSums sums;
@@ -81,7 +83,8 @@ RowSums sum_part(const Expansion& expansion, const Layout& layout, BlockValues v
     const Matrix score = loss.score(block.y(), values.eta);
     sums.deviance += w.dot(loss.deviance(block.y(), values.eta));
     sums.score_squares += w.dot(score.rowwise().squaredNorm());
-    if (loss.kind() != LossKind::log_loss) sums.curvature += w.dot(loss.curvature(block.y(), values.eta).rowwise().sum());
+    if (loss.kind() != LossKind::log_loss)
+      sums.curvature += w.dot(loss.curvature(block.y(), values.eta).rowwise().sum());
     const Matrix pull = w.asDiagonal() * score;
     const Matrix alongs = layout.loadings > 0 ? product(pull, values.loadings.transpose()) : Matrix();
     sums.descent.segment(layout.intercept, pull.cols()) += pull.colwise().sum();
@@ -89,13 +92,16 @@ RowSums sum_part(const Expansion& expansion, const Layout& layout, BlockValues v
       const Layout::Slots& slots = layout.ridges[m];
       const Shape& shape = expansion.ridges[m].shape();
       const VectorRef along = layout.loadings > 0 ? alongs.col(m) : pull.col(0);
-      if (layout.loadings > 0) sums.descent.segment(slots.loadings, layout.loadings) += cross(pull, values.value.col(m));
+      if (layout.loadings > 0)
+        sums.descent.segment(slots.loadings, layout.loadings) += cross(pull, values.value.col(m));
       if (shape.is_atom()) {
         sums.descent.segment<2>(slots.coefficients) += cross(values.atom_derivatives(m), along);
       } else {
-        shape.for_each_run(&values.t(0, dims * m), block.size, [runs = &by_run(0, slots.coefficients), factors = along.data()](Index i, Index, Index at, const Eigen::Vector4d& b) {
-          Eigen::Map<Eigen::Vector4d>(runs + 4 * at) += factors[i] * b;
-        });
+        shape.for_each_run(&values.t(0, dims * m), block.size,
+                           [runs = &by_run(0, slots.coefficients), factors = along.data()](
+                               Index i, Index, Index at, const Eigen::Vector4d& b) {
+                             Eigen::Map<Eigen::Vector4d>(runs + 4 * at) += factors[i] * b;
+                           });
       }
       values.slope.middleCols(dims * m, dims).array().colwise() *= along.array();
     }
@@ -113,7 +119,8 @@ RowSums sum_part(const Expansion& expansion, const Layout& layout, BlockValues v
 /// Each row of the data gives a row of J for each output k: the derivative of mix . eta,
 /// where the mixes' outer products add up to the row's weighted curvature.
 Matrix output_mix(const Loss& loss, const Matrix& curvature, const VectorRef& weights, Index k) {
-  Matrix mix = loss.link() == Link::softmax ? Matrix(-curvature) : Matrix::Zero(curvature.rows(), curvature.cols());
+  Matrix mix =
+      loss.link() == Link::softmax ? Matrix(-curvature) : Matrix::Zero(curvature.rows(), curvature.cols());
   mix.col(k).array() += 1;
   return curvature.col(k).cwiseProduct(weights).cwiseSqrt().asDiagonal() * mix;
 }
@@ -124,7 +131,8 @@ class JacobianWriter {
   static constexpr Index kSlack = Gram<Scalar>::kSlack;
 
  public:
-  JacobianWriter(const Expansion& expansion, const Layout& layout) : expansion_(&expansion), layout_(&layout) {
+  JacobianWriter(const Expansion& expansion, const Layout& layout)
+      : expansion_(&expansion), layout_(&layout) {
     for (Index m = 0; m < count(layout.ridges); ++m) {
       const Shape& shape = expansion.ridges[m].shape();
       const Index begin = layout.ridges[m].coefficients;
@@ -148,7 +156,8 @@ class JacobianWriter {
                       slots.directions + axis * count(ridge.support), jacobian);
       }
       if (layout_->loadings > 0) put(slots.loadings, Matrix(values.value.col(m).asDiagonal() * mix));
-      if (ridge.shape().is_atom()) put(slots.coefficients, Matrix(factors.col(m).asDiagonal() * values.atom_derivatives(m)));
+      if (ridge.shape().is_atom())
+        put(slots.coefficients, Matrix(factors.col(m).asDiagonal() * values.atom_derivatives(m)));
     }
     put(layout_->intercept, mix);
     for (Index m = 0; m < factors.cols() && !runs_.empty(); ++m) {
@@ -157,11 +166,13 @@ class JacobianWriter {
       Scalar* const top = &jacobian(runs->begin, 0);
       const Index stride = jacobian.rows();
       const double* const factor = factors.col(m).data();
-      shape.for_each_run(&values.t(0, values.dims * m), z.rows(), [=](Index i, Index run, Index at, const Eigen::Vector4d& b) {
-        runs[run].first[i] = static_cast<std::uint16_t>(at);
-        const Eigen::Vector4d scaled = factor[i] * b;
-        for (Index k = 0; k < 4; ++k) top[i * stride + at + k] = static_cast<Scalar>(scaled[k]);
-      });
+      shape.for_each_run(&values.t(0, values.dims * m), z.rows(),
+                         [=](Index i, Index run, Index at, const Eigen::Vector4d& b) {
+                           runs[run].first[i] = static_cast<std::uint16_t>(at);
+                           const Eigen::Vector4d scaled = factor[i] * b;
+                           for (Index k = 0; k < 4; ++k)
+                             top[i * stride + at + k] = static_cast<Scalar>(scaled[k]);
+                         });
     }
     gram.add_block(runs_);
   }
@@ -169,13 +180,15 @@ class JacobianWriter {
  private:
   void gather_inputs(const MatrixRef& z, const std::vector<Index>& support) {
     inputs_.setZero(ceil_div(count(support), kSlack) * kSlack, z.rows());
-    for (Index j = 0; j < count(support); ++j) inputs_.row(j) = z.col(support[j]).transpose().template cast<Scalar>();
+    for (Index j = 0; j < count(support); ++j)
+      inputs_.row(j) = z.col(support[j]).transpose().template cast<Scalar>();
   }
 
   void put_direction(const Vector& slope, Index slot, MatrixOf<Scalar>& jacobian) const {
     using Strip = Eigen::Array<Scalar, kSlack, 1>;
     // Tiny slopes would give slow subnormal products.
-    const Eigen::Array<Scalar, Eigen::Dynamic, 1> factors = (slope.array().abs() > 1e-17).select(slope, 0).template cast<Scalar>();
+    const Eigen::Array<Scalar, Eigen::Dynamic, 1> factors =
+        (slope.array().abs() > 1e-17).select(slope, 0).template cast<Scalar>();
     const Index stride = jacobian.rows();
     const Index padded = inputs_.rows();
     for (Index j = 0; j < padded; j += kSlack) {
@@ -200,21 +213,22 @@ Matrix sum_gram_in(const Expansion& expansion, Rows rows, const Matrix& offset, 
   const Layout layout(expansion);
   const Index outputs = expansion.intercept.size();
   // Few parts, since each has its own matrix to clear and to add.
-  const Index least = std::max(rows.size / 8, rows.size < 8 * layout.size ? rows.size / 2 : 4 * layout.size + 512);
+  const Index least =
+      std::max(rows.size / 8, rows.size < 8 * layout.size ? rows.size / 2 : 4 * layout.size + 512);
   const double work = real(outputs * layout.size * (layout.dense + 40)) / 50;
-  const auto parts = runner.map_parts(rows.size, std::max<Index>(std::min(least, rows.size / 2), 64), work,
-                                      [&](Index first, Index size) {
-    BlockValues values(expansion, rows, offset);
-    JacobianWriter<Scalar> writer(expansion, layout);
-    Gram<Scalar> gram(layout.dense, layout.size);
-    values.for_each_block(first, size, runner, [&](Rows block) {
-      const Matrix curvature = expansion.loss.curvature(block.y(), values.eta);
-      for (Index k = 0; k < outputs; ++k) {
-        writer.add(values, block.z(), output_mix(expansion.loss, curvature, block.weights(), k), gram);
-      }
-    });
-    return MatrixOf<Scalar>(gram.sum());
-  });
+  const auto parts = runner.map_parts(
+      rows.size, std::max<Index>(std::min(least, rows.size / 2), 64), work, [&](Index first, Index size) {
+        BlockValues values(expansion, rows, offset);
+        JacobianWriter<Scalar> writer(expansion, layout);
+        Gram<Scalar> gram(layout.dense, layout.size);
+        values.for_each_block(first, size, runner, [&](Rows block) {
+          const Matrix curvature = expansion.loss.curvature(block.y(), values.eta);
+          for (Index k = 0; k < outputs; ++k) {
+            writer.add(values, block.z(), output_mix(expansion.loss, curvature, block.weights(), k), gram);
+          }
+        });
+        return MatrixOf<Scalar>(gram.sum());
+      });
   Matrix total = parts[0].template cast<double>();
   for (Index part = 1; part < count(parts); ++part) total += parts[part].template cast<double>();
   return total.selfadjointView<Eigen::Upper>();
@@ -226,10 +240,9 @@ RowSums sum_rows(const Expansion& expansion, Rows rows, const Matrix& offset, co
   const Layout layout(expansion);
   const BlockValues values(expansion, rows, offset);
   const double work = 5 + real(count(layout.ridges)) * (10 + 0.2 * real(rows.z().cols()));
-  const auto parts = runner.map_parts(rows.size, std::max<Index>(std::min<Index>(rows.size / 2, 2048), 128), work,
-                                      [&](Index first, Index size) {
-    return sum_part(expansion, layout, values, first, size, runner);
-  });
+  const auto parts = runner.map_parts(
+      rows.size, std::max<Index>(std::min<Index>(rows.size / 2, 2048), 128), work,
+      [&](Index first, Index size) { return sum_part(expansion, layout, values, first, size, runner); });
   RowSums total = parts[0];
   for (Index part = 1; part < count(parts); ++part) {
     total.deviance += parts[part].deviance;

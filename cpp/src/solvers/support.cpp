@@ -2,26 +2,27 @@
 
 #include <utility>
 
-#include "support/knob.hpp"
-
 namespace ridgepursuit {
 
 bool selects_inputs(const Dictionary& dictionary) {
   // Nearly collinear inputs matter only in combination, which a test of each alone cannot see.
   const Geometry& geometry = dictionary.geometry();
-  return !dictionary.is_sparse() && geometry.well_conditioned && geometry.inputs_per_row < 0.5 && count(geometry.varying) > KNOB("SELECT", 32);
+  return !dictionary.is_sparse() && geometry.well_conditioned && geometry.inputs_per_row < 0.5 &&
+         count(geometry.varying) > 32;
 }
 
 bool revise_support(Ridge& ridge, const Dictionary& dictionary) {
   if (ridge.input_evidence.size() == 0 || !selects_inputs(dictionary)) return false;
-  const double kFalseShare = KNOB("FDR", 0.3);
+  constexpr double kFalseShare = 0.3;
   constexpr Index kLeastInputs = 4;
   // Benjamini and Hochberg's rule is strict when few inputs matter, and lenient when many do.
   const std::vector<Index>& inputs = dictionary.geometry().varying;
   const Vector evidence = std::exchange(ridge.input_evidence, {})(inputs);
   const std::vector<Index> order = ascending(-evidence);
   Index kept = count(order);
-  while (kept > kLeastInputs && std::erfc(std::sqrt(evidence[order[kept - 1]] / 2)) > kFalseShare * real(kept) / real(count(order))) --kept;
+  while (kept > kLeastInputs &&
+         std::erfc(std::sqrt(evidence[order[kept - 1]] / 2)) > kFalseShare * real(kept) / real(count(order)))
+    --kept;
   std::vector<Index> support(kept);
   for (Index k = 0; k < kept; ++k) support[k] = inputs[order[k]];
   std::sort(support.begin(), support.end());

@@ -25,14 +25,31 @@ namespace {
 /// Tall operands go through the thin kernels a cache-sized block of rows at a time.
 constexpr Index kThinRows = 512;
 constexpr Index kThinColumns = 32;
+constexpr Index kPanelColumns = 12;
 
 template <class Result, class Operand>
 Result any_product(const Operand& a, const Operand& b) {
-  if (b.cols() == 1 || b.cols() > kThinColumns || a.cols() > 2 * kThinColumns) return a * b;
-  Result out(a.rows(), b.cols());
+  if (a.cols() > 2 * kThinColumns && b.cols() <= kThinColumns && a.rows() >= 64) {
+    // Directions in many inputs are often sparse, and then most of a need not be read.
+    if (8 * (b.array() != 0).count() < a.cols() * std::min<Index>(b.cols() + 1, 6)) {
+      Result out = Result::Zero(a.rows(), b.cols());
+      for (Index k = 0; k < b.size(); ++k) {
+        const auto factor = b(k % b.rows(), k / b.rows());
+        if (factor != 0) out.col(k / b.rows()) += factor * a.col(k % b.rows());
+      }
+      return out;
+    }
+  }
+  if (b.cols() == 1 || b.cols() > kThinColumns) return a * b;
+  Result out = Result::Zero(a.rows(), b.cols());
   for (Index first = 0; first < a.rows(); first += kThinRows) {
     const Index rows = std::min(kThinRows, a.rows() - first);
-    thin_product(Operand(a.middleRows(first, rows)), b, out.middleRows(first, rows));
+    // Prefetchers follow only so many columns at once.
+    for (Index j = 0; j < a.cols(); j += kPanelColumns) {
+      const Index depth = std::min(kPanelColumns, a.cols() - j);
+      add_thin_product(Operand(a.block(first, j, rows, depth)), Operand(b.middleRows(j, depth)),
+                       out.middleRows(first, rows));
+    }
   }
   return out;
 }
@@ -51,11 +68,15 @@ Result any_cross(const Operand& a, const Operand& b) {
 }  // namespace
 
 Matrix product(const MatrixRef& a, const MatrixRef& b) { return any_product<Matrix>(a, b); }
-FloatMatrix product(const FloatMatrixRef& a, const FloatMatrixRef& b) { return any_product<FloatMatrix>(a, b); }
+FloatMatrix product(const FloatMatrixRef& a, const FloatMatrixRef& b) {
+  return any_product<FloatMatrix>(a, b);
+}
 Matrix cross(const MatrixRef& a, const MatrixRef& b) { return any_cross<Matrix>(a, b); }
 FloatMatrix cross(const FloatMatrixRef& a, const FloatMatrixRef& b) { return any_cross<FloatMatrix>(a, b); }
 
-void add_outer(Eigen::Ref<Matrix> sum, const MatrixRef& a) { sum.selfadjointView<Eigen::Upper>().rankUpdate(a); }
+void add_outer(Eigen::Ref<Matrix> sum, const MatrixRef& a) {
+  sum.selfadjointView<Eigen::Upper>().rankUpdate(a);
+}
 void add_outer(Eigen::Ref<FloatMatrix> sum, const FloatMatrixRef& a) {
   sum.selfadjointView<Eigen::Upper>().rankUpdate(a);
 }

@@ -31,8 +31,7 @@ void Runner::run(Index items, [[maybe_unused]] double work, const std::function<
 #endif
   constexpr double kLeastParallelWork = 4e4;
   static const int processors = omp_get_num_procs();
-  const int threads = execution_->threads > 0 ? std::min(execution_->threads, processors)
-                                              : default_threads();
+  const int threads = execution_->threads > 0 ? std::min(execution_->threads, processors) : default_threads();
   if (items > 1 && threads > 1 && work >= kLeastParallelWork && omp_in_parallel() == 0) {
     std::exception_ptr failure;
 #pragma omp parallel for schedule(dynamic) num_threads(threads)

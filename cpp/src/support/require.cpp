@@ -8,11 +8,14 @@ namespace ridgepursuit {
 
 bool all_finite(InputMatrix values) {
   // Zero times anything is zero, except for NaN and infinity.
-  const auto probe = [](const double* first, Index size) { return (Eigen::Map<const Array>(first, size) * 0.0).sum(); };
+  const auto probe = [](const double* first, Index size) {
+    return (Eigen::Map<const Array>(first, size) * 0.0).sum();
+  };
   if (values.row_stride == 1 && (values.col_stride != 1 || values.cols == 1)) {
     values = {values.data, values.cols, values.rows, values.col_stride, 1};
   }
-  if (values.col_stride == 1 && values.row_stride == values.cols) return probe(values.data, values.rows * values.cols) == 0;
+  if (values.col_stride == 1 && values.row_stride == values.cols)
+    return probe(values.data, values.rows * values.cols) == 0;
   double sum = 0;
   for (Index i = 0; i < values.rows; ++i) {
     if (values.col_stride == 1) sum += probe(&values(i, 0), values.cols);
