@@ -69,10 +69,10 @@ def test_the_same_data_in_other_types(change):
     assert_allclose(refit(model, change(frame), y, frame), model.predict(frame), atol=1e-6)
 
 
-def test_an_unseen_level_is_the_average_one():
+def test_an_unseen_level_is_the_commonest():
     frame = pd.DataFrame({"level": ["a"] * 300 + ["b"] * 100})
     model = ProjectionPursuitRegressor().fit(frame, (frame["level"] == "b") * 4.0)
-    assert_allclose(model.predict(pd.DataFrame({"level": ["a", "b", "new", None]})), [0, 4, 1, 1], atol=0.01)
+    assert_allclose(model.predict(pd.DataFrame({"level": ["a", "b", "new", None]})), [0, 4, 0, 0], atol=0.01)
 
 
 def test_missing_cells_carry_signal_and_new_ones_take_the_mean():
@@ -112,10 +112,16 @@ def test_wrong_columns_are_refused(model):
 
 
 @pytest.mark.parametrize(
-    "text", [[f"{k},000" for k in range(50)], [f"${k}" for k in range(50)], [*map(str, range(49)), "<1"]]
+    "text",
+    [
+        [f"{k},000" for k in range(50)],
+        [f"${k}" for k in range(50)],
+        [f"01/02/{1970 + k}" for k in range(50)],
+        [*map(str, range(49)), "<1"],
+    ],
 )
 def test_numbers_that_cannot_be_read_are_not_taken_for_levels(text):
-    with pytest.raises(ValueError, match="'price' looks numeric"):
+    with pytest.raises(ValueError, match="'price' looks like numbers or dates"):
         ProjectionPursuitRegressor().fit(pd.DataFrame({"price": text}), np.arange(50))
 
 
@@ -139,3 +145,20 @@ def test_wages_have_a_hump_in_age():
     average = effect["average"][0]
     assert 35 < effect["grid_values"][0][average.argmax()] < 62
     assert average.max() > max(average[0] + 0.2, average[-1] + 0.03)
+
+
+def test_times_in_any_form():
+    months = pd.date_range("1990-01", periods=100, freq="MS")
+    frame = pd.DataFrame({"month": months.strftime("%Y-%m"), "wait": np.arange(100).astype("m8[D]").astype("m8[ns]")})
+    model = ProjectionPursuitRegressor().fit(frame, np.arange(100))
+    assert model.input_names_ == ["month", "wait"]
+    assert model.explain(
+        {"wait": frame["wait"].to_numpy()[50], "month": months.to_numpy()[50]}
+    ).prediction == pytest.approx(50)
+    with pytest.raises(ValueError, match="'month' must hold dates"):
+        model.predict(frame.assign(month=months.astype("int64")))
+
+
+def test_a_few_numerals_in_text_are_labels():
+    model = ProjectionPursuitRegressor().fit(pd.DataFrame({"cylinders": ["4", "4", "6", "8"] * 20}), [1, 1, 3, 2] * 20)
+    assert_allclose(model.predict(pd.DataFrame({"cylinders": ["6", "rotary"]})), [3, 1], atol=1e-3)

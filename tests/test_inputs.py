@@ -11,7 +11,6 @@ from ridgepursuit import (
     BandNeighborsRegressor,
     LocalGreedyRegressor,
     ProjectionPursuitRegressor,
-    SigmoidPursuitRegressor,
 )
 
 
@@ -103,9 +102,7 @@ def test_tied_inputs_give_group_means(model, levels):
     X = np.repeat(levels, 200, axis=0)
     predictions = model.fit(X, y.ravel()).predict(X).reshape(y.shape)
     assert np.ptp(predictions, axis=1).max() < 1e-12
-    assert_allclose(
-        predictions[:, 0], y.mean(axis=1), atol=0.15 if isinstance(model, SigmoidPursuitRegressor) else 0.06
-    )
+    assert_allclose(predictions[:, 0], y.mean(axis=1), atol=0.06)
     assert np.abs(model.predict((levels[1:] + levels[:-1]) / 2)).max() < 4 * np.abs(y).max()
 
 

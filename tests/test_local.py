@@ -103,7 +103,7 @@ def test_init_keeps_only_steps_that_help():
 )
 def test_an_empty_band_warns_with_its_count(ridge, settings):
     X, y, X_test, y_test = base()
-    with pytest.warns(ThinBandWarning, match="only 0 training rows"):
+    with pytest.warns(ThinBandWarning, match="only 0 training rows, so 6 steps"):
         model = LocalGreedyRegressor(6, ridge=ridge, **settings).fit(X, y)
     assert np.isfinite(model.history_["ratio"]).all()
     assert model.score(X_test, y_test) > 0.5

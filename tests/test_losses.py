@@ -160,3 +160,30 @@ def test_standard_errors_match_the_spread_over_refits():
         [np.interp(curves[0].projection, *(lambda c: (c.projection, c.value))(fit.curve(0))) for fit in fits], axis=0
     )
     assert_allclose(np.mean([curve.standard_error for curve in curves], axis=0)[1:-1], spread[1:-1], rtol=0.5)
+
+
+@pytest.mark.parametrize("loss", ["squared_error", "poisson", "gamma"])
+def test_surplus_sigmoids_do_no_harm(loss):
+    for seed in range(8):
+        X, y, _, _ = base(300, 3, seed)
+        losses = SigmoidPursuitRegressor(5, loss=loss).fit(X > 0, np.exp(y / 2)).history_["train_loss"]
+        assert losses[-1] < 1.05 * losses[0]
+
+
+def test_quantiles_cover_with_few_rows_or_uneven_weights():
+    model, covered = ProjectionPursuitRegressor(loss="quantile", quantile=0.9), []
+    for seed in range(8):
+        X, y, X_test, y_test = base(seed=seed)
+        covered.append(np.mean(y_test <= model.fit(X, y).predict(X_test)))
+    assert 0.85 < np.mean(covered) < 0.95
+    X, y, X_test, y_test = base(2000)
+    is_junk = np.arange(2000) < 1200
+    model.fit(X, y + is_junk * np.random.default_rng(0).normal(0, 3, 2000), np.where(is_junk, 1e-9, 1))
+    assert 0.82 < np.mean(y_test <= model.predict(X_test)) < 0.96
+
+
+def test_class_weights_apply_to_validation_rows():
+    X, y, X_val, y_val = base(400)
+    labels, held = np.digitize(y, [0, 1]), np.digitize(y_val, [0, 1])
+    model = ProjectionPursuitClassifier(class_weight={0: 1, 1: 1, 2: 0}).fit(X, labels, X_val=X_val, y_val=held)
+    assert model.score(X_val[held < 2], held[held < 2]) > 0.9

@@ -7,6 +7,7 @@ import pytest
 from numpy.polynomial.hermite_e import hermeval
 from numpy.testing import assert_allclose
 from scipy.special import expit
+from sklearn.exceptions import ConvergenceWarning
 
 from common import base
 from ridgepursuit import ProjectionPursuitRegressor, RidgeletPursuitRegressor, SigmoidPursuitRegressor, smooth
@@ -143,3 +144,12 @@ def test_a_smaller_tau_searches_harder():
     X, y, _, _ = base(d=8)
     loose, tight = (SigmoidPursuitRegressor(5, update="pure", tau=tau).fit(X, y).score(X, y) for tau in (1.0, 1e-5))
     assert tight > loose
+
+
+@pytest.mark.parametrize(("update", "target"), [("relaxed", 0.008), ("joint", 0.02)])
+def test_a_target_loss_is_met_or_warned_of(update, target):
+    X, y, X_val, y_val = base()
+    model = ProjectionPursuitRegressor(update=update, target_loss=target).fit(X, y, X_val=X_val, y_val=y_val)
+    assert model.history_["train_loss"].min() <= target
+    with pytest.warns(ConvergenceWarning, match="max_terms"):
+        model.set_params(max_terms=1).fit(X, y)

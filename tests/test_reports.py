@@ -84,7 +84,7 @@ def test_several_classes_are_plotted_one_at_a_time():
     assert_allclose(
         plot.curves(model, X, output=2)[0].lines[-1].get_ydata(), model.loadings_[0, 2] * model.curve(0).value
     )
-    assert plot.explanation(model, X[0], output=2).get_title().endswith(f"{model.decision_function(X)[0, 2]:.5g}")
+    assert plot.explanation(model, X[0], output=2).get_title().endswith(f"{model.predict_proba(X)[0, 2]:.5g}")
 
 
 def test_a_model_without_terms_can_be_reported():

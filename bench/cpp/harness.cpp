@@ -16,10 +16,12 @@ using namespace ridgepursuit;
 template <class Work>
 double seconds(const Work& work) {
   std::vector<double> times;
-  for (double total = 0; total < 0.2; total += times.back()) {
+  double total = 0;
+  while (total < 0.2) {
     const auto start = std::chrono::steady_clock::now();
     work();
     times.push_back(std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
+    total += times.back();
   }
   return median(Eigen::Map<Vector>(times.data(), count(times)));
 }

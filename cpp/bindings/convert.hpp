@@ -15,7 +15,7 @@ namespace ridgepursuit::binding {
 namespace py = pybind11;
 
 /// Any strides will do; NumPy copies only what is not aligned float64.
-using Doubles = py::array_t<double, py::array::forcecast | py::detail::npy_api::NPY_ARRAY_ALIGNED_>;
+using Doubles = py::array_t<double, int{py::array::forcecast} | py::detail::npy_api::NPY_ARRAY_ALIGNED_>;
 using MaybeDoubles = std::optional<Doubles>;
 
 inline Index stride(const py::array& array, int axis) { return array.strides(axis) / array.itemsize(); }

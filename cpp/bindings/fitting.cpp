@@ -80,9 +80,10 @@ void bind_fitting(py::module_& module) {
   module.attr("MAX_OUTPUTS") = kMaxOutputs;
   py::class_<Pursuit>(module, "Pursuit", py::module_local())
       .def(py::init([](const Doubles& x, const Doubles& y, const MaybeDoubles& weights,
-                       const MaybeDoubles& x_val, const MaybeDoubles& y_val, const py::dict& settings,
-                       int threads) {
-        const Data data{as_matrix(x), as_matrix(y), as_vector(weights), as_matrix(x_val), as_matrix(y_val)};
+                       const MaybeDoubles& x_val, const MaybeDoubles& y_val, const MaybeDoubles& weights_val,
+                       const py::dict& settings, int threads) {
+        const Data data{as_matrix(x),     as_matrix(y),     as_vector(weights),
+                        as_matrix(x_val), as_matrix(y_val), as_vector(weights_val)};
         const Options options = as_options(settings);
         return without_gil([&] { return Pursuit(data, options, interruptible(threads)); });
       }))

@@ -15,10 +15,12 @@ Kind = Literal["number", "time", "category"]
 
 MISSING = "(missing)"
 _MISSING_TEXT = frozenset(["", "na", "n/a", "#n/a", "nan", "<na>", "nat", "null", "none", "?", ".", "-"])
-_ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d([T ]\d\d:\d\d.*)?")
+_ISO_DATE = re.compile(r"\d{4}-(0\d|1[0-2])(-\d\d([T ]\d\d:\d\d.*)?)?")
 _DAY = 86400.0
-# Digits with separators, units or bounds, such as "1,200", "$5", "3 %" or "<0.1".
-_DECORATED_NUMBER = re.compile(r"[-+<>$€£ ]*\d[\d,. ]*[%$€£]?")
+# Digits with separators, units or bounds, and dates in other forms: "1,200", "$5", "<0.1", "01/02/2024".
+_DECORATED_NUMBER = re.compile(
+    r"[-+<>$€£ ]*\d[\d,. ]*[%$€£]?|(\d\d?[-/]\d\d?[-/]\d\d(\d\d)?|\d{4}/\d\d?/\d\d?)( \d.*)?"
+)
 
 
 def is_frame(X: object) -> bool:
@@ -71,6 +73,10 @@ def _distinct(column: Any) -> tuple[list[Any], NDArray[np.intp]]:
     return [None if value != value else value for value in positions], codes
 
 
+def _days(times: NDArray[Any]) -> Floats:
+    return np.asarray((times - np.datetime64(0, "D") if times.dtype.kind == "M" else times) / np.timedelta64(1, "D"))
+
+
 def _as_number(value: Any) -> float | None:
     """The value as a number, with times in days; NaN if it is missing, and None if it is neither."""
     if isinstance(value, str):
@@ -79,10 +85,14 @@ def _as_number(value: Any) -> float | None:
             return np.nan
         try:
             if _ISO_DATE.fullmatch(text):
-                return _as_number(datetime.datetime.fromisoformat(text.replace("Z", "+00:00")))
+                return _as_number(
+                    datetime.datetime.fromisoformat(text.replace("Z", "+00:00") + "-01" * (len(text) == 7))
+                )
             return None if "_" in text else float(text)
         except ValueError:
             return None
+    if isinstance(value, np.datetime64 | np.timedelta64):
+        return float(_days(np.asarray(value)))
     if isinstance(value, datetime.datetime):
         return (value if value.tzinfo else value.replace(tzinfo=datetime.timezone.utc)).timestamp() / _DAY
     if isinstance(value, datetime.date):
@@ -101,7 +111,9 @@ def _as_number(value: Any) -> float | None:
 def _is_time(value: Any) -> bool:
     if isinstance(value, str):
         return bool(_ISO_DATE.fullmatch(value.strip()))
-    return isinstance(value, datetime.date | datetime.timedelta | datetime.time) or hasattr(value, "to_timestamp")
+    return isinstance(
+        value, datetime.date | datetime.timedelta | datetime.time | np.datetime64 | np.timedelta64
+    ) or hasattr(value, "to_timestamp")
 
 
 def _plain_array(column: Any) -> NDArray[Any] | None:
@@ -124,28 +136,40 @@ def column_kind(column: Any) -> Kind:
     values = _distinct(column)[0]
     unread = [value for value in values if _as_number(value) is None]
     if not unread:
-        return "time" if any(map(_is_time, values)) else "number"
+        if any(map(_is_time, values)):
+            return "time"
+        # A few numerals in text may be labels, among which a word turns up later.
+        return (
+            "category"
+            if len(values) <= 8
+            and any(isinstance(value, str) and _as_number(value) == _as_number(value) for value in values)
+            else "number"
+        )
     numeric = len(values) - len(unread) + sum(bool(_DECORATED_NUMBER.fullmatch(str(value))) for value in unread)
     if len(values) > 20 and numeric > 0.9 * len(values):
         raise ValueError(
-            f"Column {column.name!r} looks numeric but holds text such as {unread[0]!r}. "
-            "Convert it to numbers, or give it a categorical type."
+            f"Column {column.name!r} looks like numbers or dates, but holds text such as {unread[0]!r}. "
+            "Convert it, or give it a categorical type."
         )
     return "category"
 
 
-def read_numbers(column: Any) -> Floats:
+def read_numbers(column: Any, is_time: bool) -> Floats:
     """Missing cells are NaN; times are days since 1970, in UTC."""
     array = _plain_array(column)
     if array is None:
         values, codes = _distinct(column)
         numbers = [_as_number(value) for value in values]
         if None in numbers:
-            raise ValueError(f"Column {column.name!r} must be numeric, but holds {values[numbers.index(None)]!r}")
+            wanted = "dates, as such or in ISO form" if is_time else "numeric"
+            raise ValueError(
+                f"Column {column.name!r} must be {wanted}, but holds {values[numbers.index(None)]!r}. "
+                "If its values are labels, give it a categorical type when fitting."
+            )
         return np.array(numbers, dtype=float)[codes]
-    if array.dtype.kind == "M":
-        array = array - np.datetime64(0, "D")
-    return np.asarray(array / np.timedelta64(1, "D") if array.dtype.kind == "m" else array, dtype=float)
+    if is_time and array.dtype.kind not in "mM" and not np.isnan(array).all():
+        raise ValueError(f"Column {column.name!r} must hold dates or durations, but holds numbers")
+    return _days(array) if array.dtype.kind in "mM" else array.astype(float, copy=False)
 
 
 def _as_label(value: Any) -> str:

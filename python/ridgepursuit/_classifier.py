@@ -69,21 +69,27 @@ class ProjectionPursuitClassifier(ClassifierMixin, GreedyModel):
     ) -> None:
         self._store(locals())
 
-    def _learn_response(self, y: Any, weights: Floats | None) -> tuple[Floats, Floats | None]:
+    def _learn_response(self, y: Any, weights: Floats | None) -> Floats:
         labels = _labels(y, "y")
         check_classification_targets(labels)
         self.classes_, codes = np.unique(labels, return_inverse=True)
         if not 2 <= len(self.classes_) <= core.MAX_OUTPUTS:
             found = "one class" if len(self.classes_) == 1 else f"{len(self.classes_)} classes"
             raise ValueError(f"y has {found}; a classifier needs from 2 to {core.MAX_OUTPUTS}")
-        if self.class_weight is not None:
-            weights = np.ones(len(codes)) if weights is None else weights
-            if isinstance(self.class_weight, str) and self.class_weight == "balanced":
-                factors = 1 / np.bincount(codes, weights)
-            else:
-                factors = compute_class_weight(self.class_weight, classes=self.classes_, y=labels)
-            weights = weights * factors[codes]
-        return self._indicators(codes), weights
+        if isinstance(self.class_weight, str) and self.class_weight == "balanced":
+            self._class_factors = 1 / np.bincount(codes, weights)
+        else:
+            self._class_factors = compute_class_weight(self.class_weight, classes=self.classes_, y=labels)
+        return self._indicators(codes)
+
+    def _weights(self, response: Floats, weights: Floats | None) -> Floats | None:
+        if self.class_weight is None:
+            return weights
+        return np.asarray(
+            self._all_classes(response.reshape(len(response), -1))
+            @ self._class_factors
+            * (1 if weights is None else weights)
+        )
 
     def _response(self, y: Any, name: str) -> Floats:
         labels = _labels(y, name)

@@ -43,7 +43,7 @@ class Column:
             known = dict(zip(self.levels, np.eye(len(self.fill)), strict=False)) | {self.reference: np.zeros(1)}
             out[:] = np.array([known.get(label, self.fill) for label in labels])[codes]
             return
-        out[:, 0] = source if isinstance(source, np.ndarray) else read_numbers(source)
+        out[:, 0] = source if isinstance(source, np.ndarray) else read_numbers(source, self.kind == "time")
         out[:, 1:] = 0
         out[np.isnan(out[:, 0])] = self.fill
 
@@ -57,16 +57,16 @@ def _learn_category(name: str, source: Any) -> Column:
     labels, codes = read_labels(source)
     levels, ranks = np.unique(np.array(labels, dtype=object), return_inverse=True)
     cells = ranks[codes]
-    encoder = OneHotEncoder(min_frequency=MIN_LEVEL_ROWS, max_categories=MAX_LEVELS).fit(cells[:, None])
+    encoder = OneHotEncoder(min_frequency=MIN_LEVEL_ROWS, max_categories=MAX_LEVELS + 1).fit(cells[:, None])
     rare = encoder.infrequent_categories_[0]
     common = np.setdiff1d(encoder.categories_[0], [] if rare is None else rare)
     if rare is not None:
         return Column(name, "category", [0.0] * len(common) + [1.0], levels[common].tolist())
-    # An unseen level stands for the average one.
-    shares = (np.bincount(cells)[common] / len(cells)).tolist()
+    # An unseen level stands for the commonest: a mixture of levels could fall where the curves have no data.
+    fill = (1.0 * (common == np.bincount(cells).argmax())).tolist()
     if len(common) == 2:
-        return Column(name, "category", shares[1:], [levels[common[1]]], levels[common[0]])
-    return Column(name, "category", shares, levels[common].tolist())
+        return Column(name, "category", fill[1:], [levels[common[1]]], levels[common[0]])
+    return Column(name, "category", fill, levels[common].tolist())
 
 
 def _learn_number(name: str, kind: Kind, values: Floats) -> Column:
@@ -96,7 +96,9 @@ class ColumnTable:
             name, kind = str(source.name), column_kind(source)
             is_category = kind == "category"
             columns.append(
-                _learn_category(name, source) if is_category else _learn_number(name, kind, read_numbers(source))
+                _learn_category(name, source)
+                if is_category
+                else _learn_number(name, kind, read_numbers(source, kind == "time"))
             )
         table = cls(columns)
         if len(table.owners) > core.MAX_INPUTS:

@@ -70,14 +70,17 @@ class GreedyModel(RidgeModel):
     ) -> None:
         """Fits checked rows of positive weight; `absent` are the caller's rows that were dropped."""
         columns, options = self._plan(X, y, weights, validation)
-        response, weights = self._learn_response(y, weights)
-        held: tuple[Floats | None, Floats | None] = (None, None)
+        response = self._learn_response(y, weights)
+        data = [columns.encode(X), response.reshape(len(response), -1), self._weights(response, weights)]
+        held: list[Floats | None] = [None, None, None]
         if validation is not None:
-            held = (columns.encode(validation[0], "X_val"), self._response(validation[1], "y_val"))
-        as_matrix = [None if part is None else part.reshape(len(part), -1) for part in (response, held[1])]
-        pursuit = core.Pursuit(
-            columns.encode(X), as_matrix[0], weights, held[0], as_matrix[1], options, thread_count(self.n_threads)
-        )
+            target = self._response(validation[1], "y_val")
+            held = [
+                columns.encode(validation[0], "X_val"),
+                target.reshape(len(target), -1),
+                self._weights(target, None),
+            ]
+        pursuit = core.Pursuit(*data, *held, options, thread_count(self.n_threads))
         run_pursuit(pursuit, options, self.verbose)
         model, record = pursuit.best_model(), pursuit.summary()
         keys = ["n_terms", "train_loss", "score"]
@@ -98,8 +101,11 @@ class GreedyModel(RidgeModel):
         """The core's options; presets add their own."""
         return {"family": "smoother", "loss": "log_loss"} | core_options(self.get_params(deep=False))
 
-    def _learn_response(self, y: Any, weights: Floats | None) -> tuple[Floats, Floats | None]:
-        return self._response(y, "y"), weights
+    def _learn_response(self, y: Any, weights: Floats | None) -> Floats:
+        return self._response(y, "y")
+
+    def _weights(self, response: Floats, weights: Floats | None) -> Floats | None:
+        return weights
 
     def _response(self, y: Any, name: str) -> Floats:
         raise NotImplementedError

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from ridgepursuit._columns import Column
 from ridgepursuit._native import Floats
 
 if TYPE_CHECKING:
@@ -27,16 +28,24 @@ def column_loadings(model: "RidgeModel") -> Floats:
     if columns.is_plain or not len(loadings):
         return loadings
     norms = np.sqrt(np.add.reduceat(loadings**2, columns.starts, axis=1))
-    return np.where(columns.is_category, norms, loadings[:, columns.starts])
+    return np.where(columns.is_category & (np.bincount(columns.owners) > 1), norms, loadings[:, columns.starts])
+
+
+def _loading_text(column: Column, loading: float) -> str:
+    """The space does not break, so that a wrapped label keeps each number with its name."""
+    if column.kind != "category":
+        return f"{loading:+.2f}\u00a0{column.name}"
+    return (
+        f"{loading:+.2f}\u00a0{column.input_names[0]}"
+        if len(column.fill) == 1
+        else f"±{loading:.2f}\u00a0{column.name}"
+    )
 
 
 def describe_direction(model: "RidgeModel", loadings: Floats, most: int) -> str:
     columns = model._columns
     leading = [j for j in np.argsort(-np.abs(loadings), kind="stable") if abs(loadings[j]) >= 0.05]
-    parts = [
-        f"±{loadings[j]:.2f} {columns.names[j]}" if columns.is_category[j] else f"{loadings[j]:+.2f} {columns.names[j]}"
-        for j in leading[:most]
-    ]
+    parts = [_loading_text(columns.columns[j], loadings[j]) for j in leading[:most]]
     return " ".join(parts) + (" …" if len(leading) > most or not leading else "")
 
 
@@ -86,12 +95,15 @@ def _scores(model: "RidgeModel") -> Table:
     names = {"this model": "held_out_loss", "linear model": "linear_loss", "constant": "constant_loss"}
     return Table(
         ("On held-out rows", LOSS_NAMES[loss], "R²" if loss == "squared_error" else "share explained"),
-        [(name, f"{record[key]:.4g}", f"{1 - record[key] / constant:.3f}") for name, key in names.items()],
+        [
+            (name, f"{record[key]:.4g}", f"{round(1 - record[key] / constant, 3) + 0:.3f}")
+            for name, key in names.items()
+        ],
     )
 
 
 def summarise(model: "RidgeModel") -> Summary:
-    size, importances = model.n_terms_, model.feature_importances_
+    size, width, importances = model.n_terms_, model.n_features_in_, model.feature_importances_
     rows = f", fitted to {model._record['rows']:,} rows" if "rows" in model._record else ""
     terms = zip(model._terms.shares(), describe_terms(model, 5), strict=True)
     tables = [
@@ -105,5 +117,5 @@ def summarise(model: "RidgeModel") -> Summary:
             [(model._columns.names[j], f"{importances[j]:.1%}") for j in np.argsort(-importances, kind="stable")],
         ),
     ]
-    title = f"{type(model).__name__}: {size} term{'s' * (size != 1)} in {model.n_features_in_} columns{rows}"
+    title = f"{type(model).__name__}: {size} term{'s' * (size != 1)} in {width} column{'s' * (width != 1)}{rows}"
     return Summary(title + "".join(f"; {note}" for note in model._notes()), [table for table in tables if table.rows])

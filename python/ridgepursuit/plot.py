@@ -6,12 +6,13 @@ Each function draws on the axes given, or on new ones, and returns them.
 from __future__ import annotations
 
 import textwrap
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from sklearn.utils.validation import check_is_fitted
 
+from ridgepursuit._explain import LINK_SCALES, output_names
 from ridgepursuit._native import Floats
 from ridgepursuit._summary import LOSS_NAMES, column_loadings, describe_direction
 
@@ -47,17 +48,30 @@ def _grid(count: int) -> list[Axes]:
 
 
 def _bars(ax: Axes | None, labels: Sequence[str], values: Floats, title: str, **style: Any) -> Axes:
-    ax = _axes(ax, 1.2 + 0.3 * len(labels))
+    ax = _axes(ax, 1.2 + (0.3 if max(map(len, labels), default=0) <= 36 else 0.55) * len(labels))
     style.setdefault("color", np.where(values < 0, _NEGATIVE, _POSITIVE))
     ax.barh(range(len(labels)), values, **style)
-    ax.set_yticks(range(len(labels)), [_literal(label, 48) for label in labels])
+    ax.set_yticks(range(len(labels)), [_literal(label, 36) for label in labels])
     ax.set_ylim(max(len(labels), 1) - 0.4, -0.6)
     ax.set_xlabel(title)
     return ax
 
 
-def _direction_label(model: RidgeModel, row: int) -> str:
-    return _literal(describe_direction(model, column_loadings(model)[row], 4), 44)
+def _projection_axis(model: RidgeModel, row: int) -> tuple[Callable[[Floats], Floats], str]:
+    """Maps a direction's projections to the axis that its label describes: the sum of the standardised columns
+    times their loadings, or a column's own units if the term uses no other."""
+    info, direction, loadings = model._terms.info, model.directions_[row], model._terms.standardised()[row]
+    middle, length = direction @ info["center"], np.linalg.norm(direction * info["scale"])
+    lead = np.abs(loadings).argmax()
+    if abs(loadings[lead]) > 0.999:
+        name = _literal(model.input_names_[lead], 44)
+        return lambda t: info["center"][lead] + (t - middle) / direction[lead], name
+    return lambda t: (t - middle) / length, _literal(describe_direction(model, column_loadings(model)[row], 4), 44)
+
+
+def _contribution_label(model: RidgeModel, output: int) -> str:
+    scale, names = LINK_SCALES[model._terms.info["link"]], output_names(model)
+    return _literal(f"contribution to {scale}" + (f" ({names[output]})" if names != ["prediction"] else ""), 36)
 
 
 def _working_residuals(model: RidgeModel, X: Any, y: Any, output: int) -> Floats | None:
@@ -100,22 +114,28 @@ def curves(
         residuals = _working_residuals(model, X, y, output)
     for term, ax in zip(chosen, panels, strict=False):
         curve, loading = model.curve(term), model.loadings_[term, output]
+        place, label = _projection_axis(model, term)
         value, error = loading * curve.value, 2 * abs(loading) * curve.standard_error
         if X is not None and residuals is not None:
             partial = loading * values[:, term] + residuals[shown]
-            ax.scatter(projections[:, term], partial, s=6, color=_NEUTRAL, alpha=0.3, linewidths=0)
+            ax.scatter(place(projections[:, term]), partial, s=6, color=_NEUTRAL, alpha=0.3, linewidths=0)
         elif X is not None:
-            rug = projections[:, term]
+            rug = place(projections[:, term])
             ax.plot(rug, np.full(len(rug), 0.02), "|", color=_NEUTRAL, alpha=0.3, transform=ax.get_xaxis_transform())
-        ax.fill_between(curve.projection, value - error, value + error, color=_POSITIVE, alpha=0.25, linewidth=0)
-        ax.plot(curve.projection, value, color=_POSITIVE, linewidth=2)
-        ax.set(title=f"Term {term} ({shares[term]:.0%})", xlabel=_direction_label(model, term))
+        ax.fill_between(place(curve.projection), value - error, value + error, color=_POSITIVE, alpha=0.25, linewidth=0)
+        ax.plot(place(curve.projection), value, color=_POSITIVE, linewidth=2)
+        ax.set(
+            title=f"Term {term} ({shares[term]:.0%} of {len(shares)} terms)"
+            if len(chosen) < len(shares)
+            else f"Term {term} ({shares[term]:.0%})",
+            xlabel=label,
+        )
         ax.locator_params(axis="x", nbins=5)
     used = panels[: len(chosen)]
     limits = [ax.get_ylim() for ax in used]
     for ax in used:
         ax.set_ylim(np.min(limits), np.max(limits))
-    used[0].set_ylabel("contribution")
+    used[0].set_ylabel(_contribution_label(model, output))
     return used
 
 
@@ -125,12 +145,16 @@ def surface(model: RidgeModel, term: int = 0, X: Any = None, *, output: int = 0,
     if curve.value.ndim != 2:
         raise ValueError("A surface needs a model fitted with projection_dim=2.")
     ax = _axes(ax)
-    contours = ax.contourf(*np.moveaxis(curve.projection, -1, 0), model.loadings_[term, output] * curve.value, 15)
-    ax.figure.colorbar(contours, ax=ax, label="contribution")
+    (across, x_label), (up, y_label) = (_projection_axis(model, 2 * term + axis) for axis in (0, 1))
+    values = model.loadings_[term, output] * curve.value
+    contours = ax.contourf(across(curve.projection[..., 0]), up(curve.projection[..., 1]), values, 15, cmap="coolwarm")
+    ax.figure.colorbar(contours, ax=ax, label=_contribution_label(model, output))
     if X is not None:
-        points = np.asarray(model.transform(X))[:_MOST_POINTS, 2 * term : 2 * term + 2]
-        ax.scatter(points[:, 0], points[:, 1], s=3, color="black", alpha=0.25, linewidths=0)
-    ax.set(title=f"Term {term}", xlabel=_direction_label(model, 2 * term), ylabel=_direction_label(model, 2 * term + 1))
+        points = np.asarray(model.transform(X))[:_MOST_POINTS]
+        ax.scatter(
+            across(points[:, 2 * term]), up(points[:, 2 * term + 1]), s=4, color="black", alpha=0.5, linewidths=0
+        )
+    ax.set(title=f"Term {term}", xlabel=x_label, ylabel=y_label)
     return ax
 
 
@@ -152,18 +176,22 @@ def importances(model: RidgeModel, *, most: int = 20, ax: Axes | None = None) ->
 
 
 def error_path(model: RidgeModel, *, ax: Axes | None = None) -> Axes:
-    """The training loss and the score at each step, against the number of terms."""
+    """The training loss and the score at each step, against the number of terms; a line for each bag."""
     check_is_fitted(model)
     ax, history = _axes(ax), model.history_
     sizes = history.get("n_terms", np.empty(0))
     bags = history.get("bag", np.zeros(len(sizes)))
     for bag in np.unique(bags):
+        steps = np.flatnonzero(bags == bag)
+        grown, pruned = np.split(steps, [sizes[steps].argmax() + 1])
         for key, label, color in [("train_loss", "training", _NEUTRAL), ("score", "score for new rows", _POSITIVE)]:
-            ax.plot(sizes[bags == bag], history[key][bags == bag], ".-", color=color, label=None if bag else label)
+            ax.plot(sizes[grown], history[key][grown], ".-", color=color, label=None if bag else label)
+            later = "after pruning or refitting" if key == "score" and not bag and len(pruned) else None
+            ax.plot(sizes[pruned], history[key][pruned], "x", color=color, label=later)
     if len(sizes):
         if not bags.any():
             ax.axvline(sizes[-1], color=_NEGATIVE, linestyle=":", label="chosen")
-        ax.set_yscale("log" if history["train_loss"].min() > 0 else "linear")
+        ax.set_yscale("log" if 0 < 30 * history["train_loss"].min() < history["score"].max() else "linear")
         ax.legend()
     ax.set(xlabel="terms", ylabel=LOSS_NAMES.get(model._record.get("loss", ""), "loss"))
     ax.locator_params(axis="x", integer=True)
@@ -182,12 +210,13 @@ def explanation(model: RidgeModel, x: Any, *, most: int = 10, output: int = 0, a
         steps.append(("correction by neighbours", parts.correction))
     changes = np.array([change for _, change in steps])
     levels = np.ravel(parts.baseline)[output] + np.cumsum([0, *changes])
-    scale = {"identity": "prediction", "log": "log of the prediction"}.get(
-        model._terms.info["link"], "decision function"
-    )
-    ax = _bars(ax, [label for label, _ in steps], changes, scale, left=levels[:-1])
+    ax = _bars(ax, [label for label, _ in steps], changes, parts.scale, left=levels[:-1])
+    for place, change in enumerate(changes):
+        ax.annotate(f" {change:+.3g}", (max(levels[place : place + 2]), place), va="center", fontsize="small")
+    ax.margins(x=0.15)
     ax.use_sticky_edges = False
     ax.axvline(levels[0], color=_NEUTRAL, linestyle=":")
     ax.axvline(levels[-1], color="black", linewidth=1)
-    ax.set_title(f"{levels[0]:.5g} to {levels[-1]:.5g}" + (" (outside the data)" if parts.outside else ""))
+    title = f"{parts.outputs[output]}: {np.ravel(parts.prediction)[output]:.5g}"
+    ax.set_title(_literal(title + (" (outside the data)" if parts.outside else "")))
     return ax

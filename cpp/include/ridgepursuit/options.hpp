@@ -28,6 +28,7 @@ struct Data {
   /// Rows that choose the size in place of an internal hold-out; may be empty.
   InputMatrix x_val = {};
   InputMatrix y_val = {};
+  InputVector weights_val = {};
 };
 
 struct RidgeletOptions {

@@ -44,7 +44,7 @@ rp_status create(rp_model** model, rp_error* error, const Make& make) noexcept {
   return guarded(error, [&] {
     require(model != nullptr, "model is NULL");
     *model = nullptr;
-    *model = new rp_model{make()};
+    *model = std::make_unique<rp_model>(rp_model{make()}).release();
   });
 }
 

@@ -30,6 +30,7 @@ void check_data(const Data& data, const Loss& loss) {
   require(data.x_val.rows == 0 || (data.x_val.cols == data.x.cols && data.y_val.cols == data.y.cols),
           "X_val and y_val must have the columns of X and y");
   require_weights(data.weights, data.x.rows);
+  require_weights(data.weights_val, data.x_val.rows);
   require_finite(data.x_val, "X_val");
   loss.check(data.y_val, "y_val");
 }
@@ -44,23 +45,25 @@ Sample::Sample(const Data& data, const Loss& loss, double margin, const Scaling*
                       loss.check(data.y.slice(first, size), "y");
                     });
   source_rows = shuffled_rows(data.x, data.y, data.weights, seed, runner);
+  const std::vector<Index> validation_rows =
+      shuffled_rows(data.x_val, data.y_val, data.weights_val, seed, runner);
   const Index n = training_rows = count(source_rows);
-  z.resize(n + data.x_val.rows, data.x.cols);
+  z.resize(n + count(validation_rows), data.x.cols);
   prefer_huge_pages(z.data(), z.size() * sizeof(double));
   y.resize(z.rows(), data.y.cols);
   weights.setOnes(z.rows());
-  gather(data.x, source_rows, z.topRows(n), runner);
-  gather(data.y, source_rows, y.topRows(n), runner);
-  if (data.weights.data != nullptr) {
-    for (Index i = 0; i < n; ++i) weights[i] = data.weights[source_rows[i]];
-    weights.head(n) = (weights.head(n) / weights.head(n).maxCoeff()).cwiseMax(1e-30);
-    weights.head(n) /= weights.head(n).mean();
-  }
-  if (data.x_val.rows > 0) {
-    const std::vector<Index> rows = shuffled_rows(data.x_val, data.y_val, {}, seed, runner);
-    gather(data.x_val, rows, z.bottomRows(count(rows)), runner);
-    gather(data.y_val, rows, y.bottomRows(count(rows)), runner);
-  }
+  const auto copy_rows = [&](InputMatrix from_x, InputMatrix from_y, InputVector from_weights,
+                             const std::vector<Index>& rows, Index first) {
+    gather(from_x, rows, z.middleRows(first, count(rows)), runner);
+    gather(from_y, rows, y.middleRows(first, count(rows)), runner);
+    if (from_weights.data == nullptr || rows.empty()) return;
+    auto own = weights.segment(first, count(rows));
+    gather({from_weights.data, from_weights.size, 1, from_weights.stride, 1}, rows, own, runner);
+    own = (own / own.maxCoeff()).cwiseMax(1e-30);
+    own /= own.mean();
+  };
+  copy_rows(data.x, data.y, data.weights, source_rows, 0);
+  copy_rows(data.x_val, data.y_val, data.weights_val, validation_rows, n);
   scaling = given != nullptr
                 ? *given
                 : learn_scaling(z.topRows(n), y.topRows(n), weights.head(n), loss, margin, runner);

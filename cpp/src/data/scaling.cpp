@@ -115,8 +115,8 @@ void set_response_units(Scaling& scaling, const MatrixRef& y, const VectorRef& w
     }
     if (loss.adapts() && found.deviation > 0) {
       const Vector head = y.col(k).head(std::min(y.rows(), kScalingRows));
-      const double center = median(head);
-      const double deviation = robust_deviation(head.array() - center);
+      const double center = weighted_quantile(head, weights.head(head.size()), 0.5);
+      const double deviation = robust_deviation(head.array() - center, weights.head(head.size()));
       if (deviation > 0) found = {center, deviation};
     }
     scaling.y_center[k] = found.mean;

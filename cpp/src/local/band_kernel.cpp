@@ -25,8 +25,8 @@ using IntLanes = int __attribute__((vector_size(kWidth * sizeof(int))));
 
 void count_misses(const float* strip, const float* query, const float* half_widths, Index bands,
                   int* misses) {
-  IntLanes counts[kStripRegisters] =
-      {};  // NOLINT(modernize-avoid-c-arrays): templates drop vector attributes.
+  // NOLINTNEXTLINE(modernize-avoid-c-arrays): templates drop vector attributes.
+  IntLanes counts[kStripRegisters] = {};
   for (Index b = 0; b < bands; ++b, strip += kTileRows) {
     for (Index r = 0; r < kStripRegisters; ++r) {
       FloatLanes values;

@@ -35,7 +35,7 @@ Candidates candidate_directions(const ModelData& model, const Geometry& geometry
 Payload member_payload(const Member& member, Rows rows, Loss loss, const Runner& runner) {
   const Matrix fit = sum_terms(member.terms, rows.z(), 1, runner);
   const Matrix eta = fit.array() + member.intercept[0];
-  loss.adapt(rows.head(8192).y(), eta.topRows(rows.head(8192).size));
+  loss.adapt(rows.y(), eta, rows.weights());
   const Target target = working_target(loss, rows, eta, Vector::Ones(1));
   const Array weights = target.weights / target.weights.mean();
   Payload payload(4, rows.size);

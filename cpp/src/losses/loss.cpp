@@ -11,6 +11,15 @@ Block bounded_exp(const Block& x) { return x.max(-40.0).min(40.0).exp(); }
 Block logistic(const Block& x) { return (1 + bounded_exp(-x)).inverse(); }
 Block softplus(const Block& x) { return x.max(0.0) + (1 + bounded_exp(-x.abs())).log(); }
 
+/// Residuals beyond this many of Huber's thresholds are gross. A flexible model would gain so much by
+/// reaching one that it would grow a spike, so their loss grows only logarithmically.
+constexpr double kGross = 8;
+
+/// |r| up to `limit`, and a logarithm beyond.
+Block tamed(const Block& r, double limit) {
+  return r.abs().min(limit) + limit * (r.abs().max(limit) / limit).log();
+}
+
 Array log_sum_exp(const Block& eta) {
   const Array top = eta.rowwise().maxCoeff();
   return top + bounded_exp(eta.colwise() - top).rowwise().sum().log();
@@ -20,23 +29,27 @@ Block probabilities(const Block& eta) {
   return eta.cols() == 1 ? logistic(eta) : bounded_exp(eta.colwise() - log_sum_exp(eta));
 }
 
+}  // namespace
+
 double weighted_quantile(const VectorRef& values, const VectorRef& weights, double level) {
+  if (weights.minCoeff() == weights.maxCoeff()) {
+    return order_statistic(values,
+                           std::min(static_cast<Index>(level * real(values.size())), values.size() - 1));
+  }
   double below = level * weights.sum();
   for (const Index i : ascending(values)) {
     below -= weights[i];
-    if (below <= 0) return values[i];
+    if (below < 0) return values[i];
   }
   return values.maxCoeff();
 }
 
-}  // namespace
-
-double robust_deviation(const Vector& residuals) {
+double robust_deviation(const Vector& residuals, const VectorRef& weights) {
   const Vector distance = residuals.cwiseAbs();
   // The median distance is nil when most responses tie; the larger ones then keep the scale alive.
-  const double typical = median(distance);
-  const double upper = order_statistic(distance, distance.size() * 9 / 10);
-  return 1.4826 * (upper > 0 ? std::max(typical, 0.05 * upper) : distance.mean());
+  const double typical = weighted_quantile(distance, weights, 0.5);
+  const double upper = weighted_quantile(distance, weights, 0.9);
+  return 1.4826 * (upper > 0 ? std::max(typical, 0.05 * upper) : distance.dot(weights) / weights.sum());
 }
 
 Link Loss::link() const {
@@ -68,7 +81,7 @@ Vector Loss::deviance(const MatrixRef& y, const MatrixRef& eta) const {
     case LossKind::squared_error:
       return outputs_ == 1 ? Vector(r.col(0).square()) : Vector(r.square().rowwise().sum());
     case LossKind::huber:
-      return (r.abs().min(width_) * (2 * r.abs() - r.abs().min(width_))).rowwise().sum();
+      return (r.abs().min(width_) * (2 * tamed(r, kGross * width_) - r.abs().min(width_))).rowwise().sum();
     case LossKind::quantile:
       return 2 * (quantile_ * r + width_ * softplus(r / -width_)).rowwise().sum();
     case LossKind::poisson:
@@ -91,7 +104,7 @@ Matrix Loss::score(const MatrixRef& y, const MatrixRef& eta) const {
     case LossKind::squared_error:
       return r;
     case LossKind::huber:
-      return r.max(-width_).min(width_);
+      return r * curvature(y, eta).array();
     case LossKind::quantile:
       return quantile_ - logistic(r / -width_);
     case LossKind::poisson:
@@ -111,7 +124,7 @@ Matrix Loss::curvature(const MatrixRef& y, const MatrixRef& eta) const {
     case LossKind::gamma:
       return Matrix::Ones(y.rows(), y.cols());
     case LossKind::huber:
-      return width_ / r.abs().max(width_);
+      return width_ / r.abs().max(width_) * (kGross * width_) / r.abs().max(kGross * width_);
     case LossKind::quantile: {
       // Few rows are near the kink, so their curvature is averaged with its mean over all rows.
       const Block below = logistic(r / -width_);
@@ -128,7 +141,7 @@ Matrix Loss::curvature(const MatrixRef& y, const MatrixRef& eta) const {
 
 Vector Loss::metric(const MatrixRef& y, const MatrixRef& eta) const {
   const auto r = y.array() - eta.array();
-  if (kind_ == LossKind::huber) return r.abs().rowwise().mean();
+  if (kind_ == LossKind::huber) return tamed(r, 4).rowwise().mean();
   if (kind_ == LossKind::quantile) return (quantile_ * r).max((quantile_ - 1) * r).rowwise().mean();
   return deviance(y, eta) * metric_per_deviance();
 }
@@ -138,14 +151,17 @@ int Loss::metric_power() const {
   return kind_ == LossKind::gamma || kind_ == LossKind::log_loss ? 0 : 1;
 }
 
-void Loss::adapt(const MatrixRef& y, const MatrixRef& eta) {
+void Loss::adapt(const MatrixRef& y, const MatrixRef& eta, const VectorRef& row_weights) {
   if (!adapts()) return;
-  const Block r = y - eta;
-  const double center = kind_ == LossKind::huber ? 0 : median(r.reshaped());
-  const double deviation = std::max(robust_deviation((r - center).reshaped()), 1e-13);
+  const Index rows = std::min(eta.rows(), kAdaptRows);
+  const Vector r = (y.topRows(rows) - eta.topRows(rows)).reshaped();
+  const Vector weights = row_weights.head(rows).replicate(y.cols(), 1);
+  const double center = kind_ == LossKind::huber ? 0 : weighted_quantile(r, weights, 0.5);
+  const double deviation = std::max(robust_deviation(r.array() - center, weights), 1e-13);
   width_ = (kind_ == LossKind::huber ? 1.345 : 0.15) * deviation;
-  const Block below = logistic(r / -width_);
-  density_ = std::max((below * (1 - below)).mean() / width_, 1e-3 / deviation);
+  const Array below = logistic(r / -width_);
+  density_ =
+      std::max((weights.array() * below * (1 - below)).sum() / weights.sum() / width_, 1e-3 / deviation);
 }
 
 Vector Loss::constant(const MatrixRef& y, const VectorRef& weights) const {

@@ -5,8 +5,10 @@
 
 namespace ridgepursuit {
 
+double weighted_quantile(const VectorRef& values, const VectorRef& weights, double level);
+
 /// A standard deviation about zero that outliers do not move.
-double robust_deviation(const Vector& residuals);
+double robust_deviation(const Vector& residuals, const VectorRef& weights);
 
 /// A loss on a block of rows: responses y and sums of terms eta, both rows by outputs.
 /// Fits see it only as a reweighted least-squares problem.
@@ -35,7 +37,9 @@ class Loss {
 
   /// Whether Huber's threshold or the pinball's smoothing follows the residuals.
   bool adapts() const { return kind_ == LossKind::huber || kind_ == LossKind::quantile; }
-  void adapt(const MatrixRef& y, const MatrixRef& eta);
+  /// Only the first kAdaptRows rows are read.
+  void adapt(const MatrixRef& y, const MatrixRef& eta, const VectorRef& weights);
+  static constexpr Index kAdaptRows = 8192;
   /// The best constant eta.
   Vector constant(const MatrixRef& y, const VectorRef& weights) const;
 

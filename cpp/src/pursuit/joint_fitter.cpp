@@ -102,7 +102,7 @@ class JointFitter : public Fitter {
                        task_.options->projection_dim, task_.tolerance(1 + 2 * misses_), random_, runner);
     std::vector<Scored> trials(ridges.size(), current_);
     runner.for_each(count(ridges), kInfinity, [&](Index k) {
-      trials[k].expansion.ridges.push_back(std::move(ridges[k]));
+      add_ridge(trials[k].expansion, std::move(ridges[k]), rows_.head(search_rows_), runner);
       trials[k] = optimised(std::move(trials[k].expansion), {2, tolerance()}, runner);
     });
     Scored& winner = *std::min_element(trials.begin(), trials.end(),
@@ -133,9 +133,13 @@ class JointFitter : public Fitter {
     if (!is_gain) search_rows_ = std::min(rows_.size, 2 * search_rows_);
     if (can_grow() && (is_sized() || task_.target_loss > 0 || (misses_ < patience() && !is_precise())))
       return;
-    hit_max_terms_ = !is_sized() && best_.size() == size_limit() && current_.score < 0.97 * previous.score &&
-                     !is_precise() && best_.train_loss > task_.target_loss;
-    phase_ = current_.size() > (task_.target_loss > 0 ? task_.max_terms() : 1) ? Phase::prune : Phase::refit;
+    const bool wants_more = task_.target_loss > 0 ? best_.train_loss > task_.target_loss
+                                                  : current_.score < 0.97 * previous.score && !is_precise();
+    hit_max_terms_ = !is_sized() && best_.size() == size_limit() && wants_more;
+    // An extra term that gained nothing leaves nothing to trade.
+    const bool can_prune = is_sized() ? is_gain && current_.size() > task_.max_terms()
+                                      : task_.target_loss == 0 && current_.size() > 1;
+    phase_ = can_prune ? Phase::prune : Phase::refit;
   }
 
   void prune(const Runner& runner) {
@@ -152,6 +156,14 @@ class JointFitter : public Fitter {
     if (current_.size() <= 1 || current_.size() < best_.size() + (is_sized() ? 1 : 0)) phase_ = Phase::refit;
   }
 
+  /// The constant that would give the best model its quantile's coverage on these rows; zero for other
+  /// losses.
+  Vector asked_shift(Rows rows, const Runner& runner) const {
+    if (task_.loss.kind() != LossKind::quantile) return Vector::Zero(rows.y().cols());
+    rows = rows.head(kGrowthRows);
+    return task_.loss.constant(rows.y() - link_values(best_.expansion, rows, runner), rows.weights());
+  }
+
   void refit(const Runner& runner) {
     if (chosen_score_ == 0) chosen_score_ = best_.score;
     if (held_.size > 0) {
@@ -159,6 +171,9 @@ class JointFitter : public Fitter {
       const double trust = real(held_.size) / (real(held_.size) + 50);
       if (best_.corrected_loss > 0 && best_.held_loss > 0)
         surprise_ = std::pow(best_.held_loss / best_.corrected_loss, trust);
+      // A fitted quantile hugs its own rows, so it is moved by as much more as the held-out ones ask.
+      quantile_shift_ =
+          (asked_shift(held_, runner) - asked_shift(rows_, runner)) * real(held_.size) / real(held_.size + 5);
       held_.size = 0;
     }
     const Rows all = task_.final_rows();
@@ -168,7 +183,9 @@ class JointFitter : public Fitter {
     const int rounds = static_cast<int>(persistence * (all.size > 20000 && best_.score > 1e-4 ? 3 : 12));
     move_to(all.head(is_last ? all.size : 8 * rows_.size), rounds, tolerance() / 3, runner,
             is_last ? &random_ : nullptr);
-    if (is_last && (best_.last_gain < 0.1 || ++final_refits_ == 4)) phase_ = Phase::done;
+    if (!is_last || (best_.last_gain >= 0.1 && ++final_refits_ < 4)) return;
+    best_.expansion.intercept += asked_shift(rows_, runner) + quantile_shift_;
+    phase_ = Phase::done;
   }
 
   Task task_;
@@ -185,6 +202,7 @@ class JointFitter : public Fitter {
   double chosen_held_loss_ = kNaN;
   double chosen_score_ = 0;
   int final_refits_ = 0;
+  Vector quantile_shift_ = Vector::Zero(task_.train.y().cols());
   /// How far the held-out loss exceeded the corrected training loss.
   double surprise_ = 1;
   std::vector<Step> history_;

@@ -43,27 +43,32 @@ bool may_fall_back(const Task& task) {
 
 }  // namespace
 
-Baselines baseline_losses(const Task& task) {
+Baselines baseline_losses(const Task& task, const Runner& runner) {
   if (task.held.size == 0) return {};
-  const Rows rows = task.train.head(std::max<Index>(8192, 20 * task.train.z().cols()));
+  const Rows rows = task.train.head(std::max<Index>(8192, 10 * task.train.z().cols()));
   const Rows held = task.held.head(16384);
-  const LinearFit& linear = task.dictionary->geometry().linear;
+  const LinearFit linear(rows.z(), rows.y(), rows.weights(), runner);
   const Index d = rows.z().cols();
   Loss loss = task.loss;
   const Vector constant = loss.constant(rows.y(), rows.weights());
   const auto link = [&](Rows on, const Matrix& beta) -> Matrix {
     return product(on.z(), beta.topRows(d)).rowwise() + (beta.row(d) + constant.transpose());
   };
-  // Gradient steps, preconditioned by the inputs' covariance; squared error needs only a few.
+  // Other losses take gradient steps, preconditioned by the inputs' covariance.
   const double penalty = std::max(linear.penalty, 1e-10);
   const Cholesky factor(linear.covariance + penalty * Matrix::Identity(d, d));
   const Vector weights = rows.weights() / rows.weights().sum();
   Matrix beta = Matrix::Zero(d + 1, constant.size());
   Matrix eta = link(rows, beta);
   const double constant_loss = held.mean(loss.metric(held.y(), link(held, beta)));
+  if (loss.kind() == LossKind::squared_error) {
+    beta << linear.coefficients, -cross(linear.z_mean, linear.coefficients);
+    return {held.mean(loss.metric(held.y(), link(held, beta))), constant_loss};
+  }
   double length = 1;
-  for (int round = 0; round < (loss.kind() == LossKind::squared_error ? 5 : 30) && factor.ok(); ++round) {
-    if (round % 5 == 0) loss.adapt(rows.y(), eta);
+  for (int round = 0; round < 30 && factor.ok(); ++round) {
+    runner.poll();
+    if (round % 5 == 0) loss.adapt(rows.y(), eta, rows.weights());
     const Matrix pull = weights.asDiagonal() * loss.score(rows.y(), eta) /
                         rows.mean(loss.curvature(rows.y(), eta).rowwise().mean());
     Matrix trial = beta;

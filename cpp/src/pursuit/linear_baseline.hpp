@@ -9,7 +9,7 @@ struct Baselines {
   double linear = kNaN;
   double constant = kNaN;
 };
-Baselines baseline_losses(const Task& task);
+Baselines baseline_losses(const Task& task, const Runner& runner);
 
 /// Few rows cannot tell a curve from noise. If the pursuit sized itself and did not beat ridge regression,
 /// this replaces its fit by that regression, as one term of the same family.

@@ -130,4 +130,20 @@ std::vector<Ridge> propose_ridges(const Expansion& expansion, Rows rows, const D
   return ridges;
 }
 
+void add_ridge(Expansion& expansion, Ridge ridge, Rows rows, const Runner& runner) {
+  const Matrix eta = link_values(expansion, rows, runner);
+  const Vector values = ridge.shape().values(product(rows.z(), ridge.term.directions));
+  const double mean = rows.mean(values);
+  const Matrix change = product(Vector(values.array() - mean), ridge.term.loadings.transpose());
+  const auto deviance = [&](double share) {
+    return rows.mean(expansion.loss.deviance(rows.y(), eta + share * change));
+  };
+  const double before = deviance(0);
+  double share = 1;
+  for (int halving = 0; halving < 20 && !(deviance(share) <= before); ++halving) share /= 2;
+  ridge.shape().scale(share);
+  expansion.intercept -= share * mean * ridge.term.loadings;
+  expansion.ridges.push_back(std::move(ridge));
+}
+
 }  // namespace ridgepursuit

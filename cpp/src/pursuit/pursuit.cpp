@@ -19,11 +19,11 @@ Sample checked_sample(const Data& data, const Options& options, const Loss& loss
   check_options(options, data);
   keep_freed_memory();
   const bool has_init = options.local && options.local->init;
-  // Atoms are bounded, so only wild and absurd values are clipped, and a sigmoid fit stays an ordinary
+  // Sigmoids are bounded, so only wild and absurd values are clipped, and a sigmoid fit stays an ordinary
   // network.
   return {data,
           loss,
-          options.family == Family::smoother ? kMargin : 1e30,
+          options.family == Family::sigmoid ? 1e30 : kMargin,
           has_init ? &options.local->init->data().scaling : nullptr,
           options.seed,
           Runner(execution)};
@@ -88,7 +88,7 @@ struct Pursuit::State {
       fitter.reset();
       if (count(done) == options.n_bags) return;
       const Task& task = running.emplace(next_task(runner));
-      baselines = baseline_losses(task);
+      baselines = baseline_losses(task, runner);
       fitter = (options.update == Update::joint ? make_joint_fitter : make_stagewise_fitter)(task, runner);
     }
   }

@@ -81,7 +81,7 @@ BandErrors Stagewise::apply_safely(Term& term, Matrix& sum, const Runner& runner
 
 Step Stagewise::step(const Runner& runner) {
   const double tolerance = task_.tolerance(steps() + 1);
-  if (task_.loss.adapts()) task_.loss.adapt(rows_.head(8192).y(), link(sum_.topRows(rows_.head(8192).size)));
+  if (task_.loss.adapts()) task_.loss.adapt(rows_.y(), link(sum_), rows_.weights());
   const Target all = target(sum_);
   Proposal best = search_->find(all.head(search_rows_), tolerance, random_, runner).front();
   // A gain that noise could give means that the search needs more rows.

@@ -60,11 +60,7 @@ class StagewiseFitter : public Fitter {
 
   Step step(const Runner& runner) override {
     Step step = run_->step(runner);
-    if (bands_[band_] && step.band_rows < BandRule::least_rows(task_.train.size)) {
-      Summary& summary = best_.summary;
-      summary.thinnest_band =
-          summary.thin_bands++ > 0 ? std::min(summary.thinnest_band, step.band_rows) : step.band_rows;
-    }
+    last_try_ = {step};
     const bool is_scored = run_->steps() <= count(chosen_scores_);
     step.score = is_scored ? chosen_scores_[run_->steps() - 1] : step.train_loss;
     if (is_choosing_) {
@@ -76,11 +72,10 @@ class StagewiseFitter : public Fitter {
       const double error = (weights_.array() * (change - weights_.dot(change.matrix()))).matrix().norm();
       const bool has_given_rows = !task_.refit && task_.options->n_bags == 1;
       const double merit = step.score + (has_init_ ? 3 : (has_given_rows ? 0 : 2)) * error;
-      const bool is_sized = task_.options->n_terms && !has_init_;
       if (merit < run_merit_) run_best_steps_ = run_->steps();
       run_merit_ = std::min(run_merit_, merit);
-      if (is_sized ? run_->is_exhausted() && (merit < best_merit_ || best_.summary.history.empty())
-                   : merit < best_merit_) {
+      if (is_sized() ? run_->is_exhausted() && (merit < best_merit_ || best_.summary.history.empty())
+                     : merit < best_merit_) {
         best_merit_ = merit;
         remember();
         best_.summary.held_out_loss = task_.held.mean(losses);
@@ -97,11 +92,30 @@ class StagewiseFitter : public Fitter {
     Fit fit = best_;
     const double held = fit.summary.held_out_loss;
     if (best_train_loss_ > 0 && held > best_train_loss_) fit.optimism = held / best_train_loss_;
+    if (std::isnan(held)) {
+      // With no rows held out, each step is charged about twice its parameters.
+      const double used =
+          real(count(fit.summary.history) * (task_.train.z().cols() + 8)) / real(task_.train.size);
+      fit.optimism = 1 / square(std::max(1 - 2 * used, 0.3));
+    }
+    if (task_.target_loss > 0 && !task_.options->n_terms)
+      fit.summary.hit_max_terms =
+          best_train_loss_ > task_.target_loss && count(fit.summary.history) == task_.max_terms();
+    // A fit that kept no step still reports its last try.
+    for (const Step& step : fit.summary.history.empty() ? last_try_ : fit.summary.history) {
+      if (!bands_[0] || step.band_rows >= BandRule::least_rows(task_.train.size)) continue;
+      Summary& summary = fit.summary;
+      summary.thinnest_band =
+          summary.thin_bands++ > 0 ? std::min(summary.thinnest_band, step.band_rows) : step.band_rows;
+    }
     fit.score = fit.summary.held_out_loss;
     return fit;
   }
 
  private:
+  /// Whether the caller, and not the held-out rows, ends a run.
+  bool is_sized() const { return (task_.options->n_terms || task_.target_loss > 0) && !has_init_; }
+
   Vector held_losses(const Runner& runner) {
     const std::vector<Term>& terms = run_->terms();
     if (run_->steps() == 0 || task_.options->update == Update::backfit) {
@@ -139,7 +153,7 @@ class StagewiseFitter : public Fitter {
     if (run_->is_exhausted()) return true;
     if (!is_choosing_) return chosen_steps_ && run_->steps() >= *chosen_steps_;
     const Index patience = has_init_ || task_.options->update == Update::backfit ? 3 : 8;
-    return (!task_.options->n_terms || has_init_) && run_->steps() >= run_best_steps_ + patience;
+    return !is_sized() && run_->steps() >= run_best_steps_ + patience;
   }
 
   /// Moves on from runs that are over.
@@ -160,7 +174,7 @@ class StagewiseFitter : public Fitter {
       finished_ = !is_choosing_ || !task_.refit || has_init_;
       if (finished_) return;
       is_choosing_ = false;
-      chosen_steps_ = task_.options->n_terms.value_or(count(chosen));
+      chosen_steps_ = is_sized() ? task_.max_terms() : count(chosen);
       for (const Step& step : chosen) chosen_scores_.push_back(step.score);
       band_ = best_band_;
       start_run(task_.final_rows(), runner);
@@ -178,6 +192,7 @@ class StagewiseFitter : public Fitter {
   Index band_ = 0;
   std::optional<Stagewise> run_;
   std::vector<Step> history_;
+  std::vector<Step> last_try_;
   Matrix held_sum_;
   Vector start_losses_;
   double run_merit_ = 0;

@@ -117,7 +117,9 @@ void AtomProblem::evaluate(State& state) const {
   all += sides[1];
   state.amplitude = state.relaxation = {};
   state.criterion = 100;
-  if (!(all.pp > 1e-20 * all.w && square(all.pp) >= least_atom_rows(n) * all.pppp)) return;
+  // An atom that only its faint tail ties to the rows would be huge beyond them.
+  const bool reaches_rows = all.pppp * real(n) > 2.5e-3 * all.pp * all.w;
+  if (!(reaches_rows && square(all.pp) >= least_atom_rows(n) * all.pppp)) return;
 
   const double w =
       settings_->band && sides[0].rows >= BandRule::least_rows(n) ? std::max(settings_->band->w, 1e-6) : 1;

@@ -62,6 +62,7 @@ class AtomSearch : public Search {
         if (square((bins.rows * psi.square()).sum()) <
             1.5 * least_atom_rows(target.rows.size) * (bins.rows * psi.square().square()).sum())
           continue;
+        if ((bins.rows * psi.square().square()).sum() < 5e-3 * (bins.rows * psi.square()).sum()) continue;
         if (settings().with_intercept) psi -= (bins.weights * psi).sum() / bins.weights.sum();
         const double criterion = 1 - square((bins.residuals * psi).sum()) /
                                          ((bins.weights * psi.square()).sum() + 1e-30) / bins.squares;

@@ -52,8 +52,9 @@ void merge_group(Expansion& expansion, const Expansion& group, Index begin) {
 /// Lets the loss, the supports and the knots follow the fit. Returns whether anything changed.
 bool adapt(Expansion& expansion, Rows rows, bool with_knots, double growth, const Dictionary& dictionary,
            const Runner& runner) {
-  const Rows some = rows.head(8192);
-  if (expansion.loss.adapts()) expansion.loss.adapt(some.y(), link_values(expansion, some, runner));
+  const Rows some = rows.head(Loss::kAdaptRows);
+  if (expansion.loss.adapts())
+    expansion.loss.adapt(some.y(), link_values(expansion, some, runner), some.weights());
   std::atomic<bool> changed{expansion.loss.adapts()};
   for (Ridge& ridge : expansion.ridges) {
     if (revise_support(ridge, dictionary)) changed = true;
