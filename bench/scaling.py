@@ -39,20 +39,20 @@ def leaks() -> None:
 
 
 def interrupts() -> None:
-    header("Seconds from Ctrl-C to KeyboardInterrupt at 10,000,000 x 20, at 12 moments", "work", "median", "worst")
+    header("Seconds from Ctrl-C to KeyboardInterrupt at 10,000,000 x 20, at 8 moments", "work", "median", "worst")
     signal.signal(signal.SIGINT, signal.default_int_handler)
     X, y, _, _ = simulate(three_ridges, 10**7, 20)
     model = ProjectionPursuitRegressor()
     works = {
         "default fit": partial(model.fit, X, y),
         "predict": lambda: fitted.predict(X),
-        "pure smoother fit": partial(ProjectionPursuitRegressor(1, update="pure").fit, X, y),
+        "pure smoother fit": partial(ProjectionPursuitRegressor(1, update="pure", span=0.05).fit, X, y),
         "relaxed sigmoid fit": partial(SigmoidPursuitRegressor(2, update="relaxed").fit, X, y),
     }
     fitted = ProjectionPursuitRegressor().fit(X[:5000], y[:5000])
     for name, work in works.items():
         delays = []
-        for moment in np.linspace(0.02, 0.9, 12) * seconds(work, 1e-9):
+        for moment in np.linspace(0.02, 0.9, 8) * seconds(work, 1e-9):
             start = time.perf_counter()
             threading.Timer(moment, os.kill, (os.getpid(), signal.SIGINT)).start()
             try:

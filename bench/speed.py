@@ -13,6 +13,7 @@ from ridgepursuit import ProjectionPursuitRegressor, smooth
 
 
 def versus_r() -> None:
+    """R takes about eight minutes over these."""
     header("The same number of terms as R", "case", "terms", "ours s", "R s", "speed-up", "our RMSE", "R's RMSE")
     large = {
         "Friedman 1, 50,000 x 10": (partial(simulate, friedman1, 50_000, 10, low=0), 5),

@@ -75,6 +75,14 @@ Sample::Sample(const Data& data, const Loss& loss, double margin, const Scaling*
   geometry = Geometry(z.topRows(n), y.topRows(n), weights.head(n), runner);
 }
 
+Matrix Rows::project(const Matrix& directions, const Runner& runner) const {
+  Matrix t(size, directions.cols());
+  runner.for_blocks(size, 4096, real(directions.size()) / 4, [&](Index begin, Index rows) {
+    t.middleRows(begin, rows) = product(slice(begin, rows).z(), directions);
+  });
+  return t;
+}
+
 bool Rows::needs_fences(const Matrix& directions) const {
   const double uncancelled =
       sample->geometry.covariance().diagonal().dot(directions.cwiseAbs2().rowwise().mean());

@@ -22,6 +22,8 @@ struct Rows {
   /// Whether a curve should level off at the fences of its projections. It should if its directions
   /// cancel correlated inputs, since a row that breaks the correlation then lands far out.
   bool needs_fences(const Matrix& directions) const;
+  /// z directions, in blocks that can be cancelled.
+  Matrix project(const Matrix& directions, const Runner& runner) const;
   Rows slice(Index offset, Index rows) const { return {sample, first + offset, rows}; }
   Rows head(Index rows) const { return slice(0, std::min(rows, size)); }
   double mean(const VectorRef& values) const { return values.dot(weights()) / weights().sum(); }

@@ -19,6 +19,7 @@ Stagewise::Stagewise(const Task& task, Rows rows, std::optional<BandRule> band, 
   }
   if (band_ && band_->w < 1)
     search_rows_ = std::max(search_rows_, static_cast<Index>(std::min(200 / band_->epsilon, 1e9)));
+  runner.poll();
   sum_ = sum_terms(terms_, rows.z(), 1, runner);
   train_loss_ = rows.mean(task_.loss.metric(rows.y(), link(sum_)));
 }
@@ -35,7 +36,7 @@ Target Stagewise::target(const Matrix& sum) const {
 }
 
 BandErrors Stagewise::apply_safely(Term& term, Matrix& sum, const Runner& runner) const {
-  const Matrix t = product(rows_.z(), term.directions);
+  const Matrix t = rows_.project(term.directions, runner);
   Matrix next(sum.rows(), 1);
   const auto measure = [&] {
     const auto parts = runner.map_parts(rows_.size, 8192, 15, [&](Index first, Index size) {
@@ -83,6 +84,7 @@ Step Stagewise::step(const Runner& runner) {
   const double tolerance = task_.tolerance(steps() + 1);
   if (task_.loss.adapts()) task_.loss.adapt(rows_.y(), link(sum_), rows_.weights());
   const Target all = target(sum_);
+  runner.poll();
   Proposal best = search_->find(all.head(search_rows_), tolerance, random_, runner).front();
   // A gain that noise could give means that the search needs more rows.
   while (search_rows_ < std::min<Index>(rows_.size, 1 << 16) &&
@@ -116,12 +118,12 @@ void Stagewise::backfit(double tolerance, const Runner& runner) {
     for (Term& term : terms_) {
       // The working problem is taken at the current fit, with this term's values added back.
       Target partial = target(sum_);
-      const Vector values = term.inside.shape.values(product(rows_.z(), term.directions));
+      const Vector values = term.inside.shape.values(rows_.project(term.directions, runner));
       partial.residual += values;
       const Proposal proposal = search_->refine(partial, {term}, 10 * tolerance, runner);
       Term revised = search_->freeze(partial, proposal, runner);
       Matrix sum = sum_ - values;
-      apply_term(revised, product(rows_.z(), revised.directions), sum);
+      apply_term(revised, rows_.project(revised.directions, runner), sum);
       if (!(deviance(sum) < deviance(sum_))) continue;
       term = std::move(revised);
       sum_ = std::move(sum);

@@ -9,6 +9,9 @@ namespace {
 /// Keeps the search from prising apart tied projections.
 constexpr double kExtraVariance = 1e-6;
 
+/// The smooth has no noise left, so these rows are plenty to copy it from.
+constexpr Index kFrozenRows = 1 << 20;
+
 Index fit_window(double span, Index rows) {
   return std::max(window_size(span, rows), std::min<Index>(rows, 5));
 }
@@ -34,7 +37,7 @@ template <int Responses>
 Smooths smooth_along(const Target& target, const Vector& direction, double span,
                      const SearchSettings& settings, const Geometry& geometry, const Runner& runner) {
   const Index n = target.rows.size;
-  Smooths result{product(target.rows.z(), direction), Matrix(n, Responses), Matrix(n, Responses), {}};
+  Smooths result{target.rows.project(direction, runner), Matrix(n, Responses), Matrix(n, Responses), {}};
   if (settings.band) result.band = settings.band->along(direction, geometry);
   std::array<InputVector, Responses> responses{view(target.residual)};
   if constexpr (Responses == 2) responses[1] = view(target.fitted);
@@ -49,6 +52,7 @@ Smooths smooth_along(const Target& target, const Vector& direction, double span,
     leverage[row] = smoother.weight(i) * line.influence;
   });
 
+  runner.poll();
   // The error is e + alpha g, with e = (I - S) r and g = (I - S) f: one clipped least-squares line a side.
   BandErrors errors;
   std::array<double, 2> eg{};
@@ -109,6 +113,7 @@ class DirectionProblem {
           weight * slope * (target_->residual[i] + relaxed - smooths_.combined(smooths_.value, i, side));
       curvature += weight * slope * slope;
     }
+    runner_->poll();
     const Vector descent = cross(target_->rows.z(), pull) / curvature;
     if (support_factor_.ok()) {
       step_.setZero(descent.size());
@@ -163,7 +168,7 @@ class SmootherSearch : public Search {
   Term freeze(const Target& target, const Proposal& proposal, const Runner& runner) const override {
     double span = settings().span.value_or(1);
     if (!settings().span) {
-      const Vector t = product(target.rows.z(), proposal.term.directions);
+      const Vector t = target.rows.project(proposal.term.directions, runner);
       span = Smoother<1>(view(t), {view(target.residual)}, view(target.weights), kExtraVariance, runner)
                  .best_span();
     }
@@ -174,9 +179,9 @@ class SmootherSearch : public Search {
     const Shape blank = blank_spline(smooths.t, std::clamp<Index>(std::lround(2 * windows), 16, 200),
                                      target.rows.needs_fences(proposal.term.directions), runner);
     const auto frozen = [&](int side) {
-      const Vector h = Vector::NullaryExpr(smooths.t.size(),
+      const Vector h = Vector::NullaryExpr(target.rows.head(kFrozenRows).size,
                                            [&](Index i) { return smooths.combined(smooths.value, i, side); });
-      return Side{closest_spline(blank, smooths.t, h), 1 - smooths.relaxation[side]};
+      return Side{closest_spline(blank, smooths.t.head(h.size()), h), 1 - smooths.relaxation[side]};
     };
     Term term = problem.proposal().term;
     term.inside = frozen(0);
