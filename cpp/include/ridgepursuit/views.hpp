@@ -31,7 +31,7 @@ struct MatrixView {
   T& operator()(Index i, Index j) const { return data[i * row_stride + j * col_stride]; }
   VectorView<T> column(Index j) const { return {data + j * col_stride, rows, row_stride}; }
   MatrixView slice(Index first, Index count) const {
-    return {data + first * row_stride, count, cols, row_stride, col_stride};
+    return {cols > 0 ? data + first * row_stride : data, count, cols, row_stride, col_stride};
   }
 };
 

@@ -45,12 +45,12 @@ Payload sum_by_misses(const FloatMatrixRef& rows, const Eigen::Ref<const Payload
   const Index bands = rows.cols();
   const FloatMatrix by_query = queries.transpose();
   Payload sums = Payload::Zero(4, kCopies * (bands + 1) * queries.rows());
-  FloatMatrix tile = FloatMatrix::Zero(kTileRows, bands);
+  FloatMatrix tile = FloatMatrix::Zero(kTileRows, bands + 1);  // Never empty.
   Eigen::Matrix<double, 4, kTileRows> loads;
   std::array<int, kTileRows> misses{};
   for (Index first = 0; first < rows.rows(); first += kTileRows) {
     const Index size = std::min(kTileRows, rows.rows() - first);
-    tile.topRows(size) = rows.middleRows(first, size);
+    tile.topLeftCorner(size, bands) = rows.middleRows(first, size);
     loads.leftCols(size) = payload.middleCols(first, size);
     loads.rightCols(kTileRows - size).setZero();
     for (Index q = 0; q < queries.rows(); ++q) {

@@ -7,6 +7,7 @@
 namespace ridgepursuit {
 
 bool all_finite(InputMatrix values) {
+  if (values.rows == 0 || values.cols == 0) return true;
   // Zero times anything is zero, except for NaN and infinity.
   const auto probe = [](const double* first, Index size) {
     return (Eigen::Map<const Array>(first, size) * 0.0).sum();
