@@ -72,7 +72,7 @@ def classification() -> None:
         "MLPClassifier": raw_pipeline(MLPClassifier(random_state=0)),
         "boosting": raw_pipeline(HistGradientBoostingClassifier(random_state=0)),
     }
-    header("Test log loss, mean of 3 splits", "table", "classes", *peers, "ours s")
+    header("Test log loss, mean of 3 splits", "table", "classes", *peers)
     losses = []
     for package, item, target, drop in [
         ("modeldata", "credit_data", "Status", ()),
@@ -86,14 +86,14 @@ def classification() -> None:
         ("AER", "SwissLabor", "participation", ()),
     ]:
         X, y = frame(package, item, target, drop)
-        splits, found, spent = [split(X, y, seed) for seed in range(3)], [], []
+        splits, found = [split(X, y, seed) for seed in range(3)], []
         for model in peers.values():
             for data in splits:
-                spent.append(seconds(partial(model.fit, data.X, data.y), 1e-9))
+                model.fit(data.X, data.y)
                 found.append(log_loss(data.y_test, model.predict_proba(data.X_test), labels=model.classes_))
         losses.append(np.reshape(found, (len(peers), -1)).mean(axis=1))
-        row(item, y.nunique(), *losses[-1], np.mean(spent[:3]))
-    row("geometric mean", "", *map(geomean, np.transpose(losses)), "")
+        row(item, y.nunique(), *losses[-1])
+    row("geometric mean", "", *map(geomean, np.transpose(losses)))
 
 
 def counts() -> None:
@@ -115,17 +115,16 @@ def counts() -> None:
 
 
 def surrogates() -> None:
-    header("300 noise-free points: RMSE / sd, median of 5 seeds", "simulator", "ours", "ours s", "Gaussian process")
+    header("300 noise-free points: RMSE / sd, median of 5 seeds", "simulator", "ours", "Gaussian process")
     for f, (low, high) in RANGES.items():
         results = []
         for seed in range(5):
             X, X_test = np.split(np.random.default_rng(seed).uniform(low, high, (5300, len(low))), [300])
-            model = ProjectionPursuitRegressor()
-            spent = seconds(partial(model.fit, X, f(X)), 1e-9)
+            model = ProjectionPursuitRegressor().fit(X, f(X))
             kernel = kernels.ConstantKernel() * kernels.RBF(np.subtract(high, low), (1e-5, 1e9))
             process = GaussianProcessRegressor(kernel, alpha=1e-8, normalize_y=True).fit(X, f(X))
             errors = [rmse(m.predict(X_test), f(X_test)) / f(X_test).std() for m in (model, process)]
-            results.append([errors[0], spent, errors[1]])
+            results.append(errors)
         row(f.__name__, *np.median(results, axis=0))
 
 
