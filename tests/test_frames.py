@@ -52,6 +52,7 @@ SAME_DATA = {
     "time zone": lambda frame: frame.assign(when=frame["when"].dt.tz_localize("UTC").dt.tz_convert("Asia/Tokyo")),
     "seconds": lambda frame: frame.astype({"when": "datetime64[s]"}),
     "dates as text": lambda frame: frame.assign(when=frame["when"].dt.strftime("%Y-%m-%d")),
+    "year first": lambda frame: frame.assign(when=frame["when"].dt.strftime("%Y/%m/%d %H:%M:%S")),
     "numbers as text": lambda frame: frame.assign(size=[f" {v!r}" if v == v else "n/a" for v in frame["size"]]),
     "padded text": lambda frame: frame.assign(colour=frame["colour"] + " "),
     "polars types": lambda _: pl.DataFrame(cells()[0]).cast(

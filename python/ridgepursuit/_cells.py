@@ -15,7 +15,7 @@ Kind = Literal["number", "time", "category"]
 
 MISSING = "(missing)"
 _MISSING_TEXT = frozenset(["", "na", "n/a", "#n/a", "nan", "<na>", "nat", "null", "none", "?", ".", "-"])
-_ISO_DATE = re.compile(r"\d{4}-(0\d|1[0-2])(-\d\d([T ]\d\d:\d\d.*)?)?")
+_ISO_DATE = re.compile(r"\d{4}(-(0\d|1[0-2])|[-/]\d\d[-/]\d\d([T ]\d\d:\d\d.*)?)")
 _DAY = 86400.0
 # Digits with separators, units or bounds, and dates in other forms: "1,200", "$5", "<0.1", "01/02/2024".
 _DECORATED_NUMBER = re.compile(
@@ -86,7 +86,9 @@ def _as_number(value: Any) -> float | None:
         try:
             if _ISO_DATE.fullmatch(text):
                 return _as_number(
-                    datetime.datetime.fromisoformat(text.replace("Z", "+00:00") + "-01" * (len(text) == 7))
+                    datetime.datetime.fromisoformat(
+                        text.replace("Z", "+00:00").replace("/", "-") + "-01" * (len(text) == 7)
+                    )
                 )
             return None if "_" in text else float(text)
         except ValueError:
