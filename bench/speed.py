@@ -37,12 +37,14 @@ def versus_r() -> None:
 def versus_port() -> None:
     from skpp import ProjectionPursuitRegressor as Port
 
-    header(
-        "The Python port, three ridges, 10,000 x 20, 3 terms", "ours s", "port s", "speed-up", "our RMSE", "its RMSE"
-    )
+    title = "The Python port, three ridges, 10,000 x 20, 3 terms"
+    header(title, "its curves", "ours s", "port s", "speed-up", "our RMSE", "its RMSE")
     data = simulate(three_ridges, 10_000, 20)
-    ours, theirs = run(ProjectionPursuitRegressor(3), data), run(Port(r=3), data, 1e-9)
-    row(ours.seconds, theirs.seconds, theirs.seconds / ours.seconds, ours.error, theirs.error)
+    ours = run(ProjectionPursuitRegressor(3), data)
+    for curves in ("polyfit", "spline"):
+        # The port remembers a fit of the same data, so it runs once.
+        theirs = run(Port(r=3, fit_type=curves), data, 1e-9)
+        row(curves, ours.seconds, theirs.seconds, theirs.seconds / ours.seconds, ours.error, theirs.error)
 
 
 def smoother() -> None:
