@@ -45,6 +45,25 @@ def test_pandas_and_polars_agree(model):
     assert_array_equal(values(model, pl.DataFrame(columns)), expected)
 
 
+@pytest.mark.parametrize("make", [pd.DataFrame, pl.DataFrame])
+def test_a_frame_of_mixed_number_types_reads_as_its_array(make):
+    rng = np.random.default_rng(0)
+    columns = {
+        "single": rng.normal(size=200).astype(np.float32),
+        "large": rng.integers(2**40, 2**41, 200),
+        "small": rng.integers(-9, 9, 200).astype(np.int8),
+        "flag": rng.uniform(size=200) < 0.5,
+    }
+    for names in (list(columns), ["single", "large", "small"], ["single", "small"]):
+        frame, array = (
+            make({name: columns[name] for name in names}),
+            np.array([columns[name] for name in names], float).T,
+        )
+        y = np.tanh(array[:, 0]) + (array / array.std(axis=0))[:, 1]
+        model = ProjectionPursuitRegressor(2)
+        assert_array_equal(refit(model, frame, y, frame), refit(model, array, y, array))
+
+
 SAME_DATA = {
     "nullable": lambda frame: frame.convert_dtypes(),
     "objects": lambda frame: frame.astype(object),

@@ -6,6 +6,7 @@
 #include "pursuit/new_ridge.hpp"
 #include "ridgepursuit/bands.hpp"
 #include "ridgepursuit/smooth.hpp"
+#include "solvers/jacobian.hpp"
 #include "solvers/row_sums.hpp"
 
 namespace {
@@ -98,7 +99,7 @@ void time_solver_kernels(const Table& table, const Report& report, const Executi
   // would do.
   const double nonzero = real(layout.dense) + 4 * kTerms;
   for (const bool single : {false, true}) {
-    const auto gram = [&] { sum_gram(expansion, rows, {}, single, runner); };
+    const auto gram = [&] { sum_gram(expansion, layout, rows, {}, single, runner); };
     report.kernel(single ? "J'J single, useful" : "J'J double, useful", 8 * cells, n * nonzero * nonzero,
                   gram);
     report.kernel(single ? "J'J single, as dense" : "J'J double, as dense", 8 * cells,

@@ -16,6 +16,7 @@ Kind = Literal["number", "time", "category"]
 MISSING = "(missing)"
 _MISSING_TEXT = frozenset(["", "na", "n/a", "#n/a", "nan", "<na>", "nat", "null", "none", "?", ".", "-"])
 _ISO_DATE = re.compile(r"\d{4}(-(0\d|1[0-2])|[-/]\d\d[-/]\d\d([T ]\d\d:\d\d.*)?)")
+_POLARS_NUMBERS = frozenset(["Float32", "Float64", "Int8", "Int16", "Int32", "Int64"])
 _DAY = 86400.0
 # Digits with separators, units or bounds, and dates in other forms: "1,200", "$5", "<0.1", "01/02/2024".
 _DECORATED_NUMBER = re.compile(
@@ -31,10 +32,21 @@ def frame_columns(frame: Any) -> list[Any]:
     return list(frame.get_columns()) if hasattr(frame, "get_columns") else [column for _, column in frame.items()]
 
 
+def is_numeric_frame(frame: Any) -> bool:
+    """Whether every column's type converts to floats exactly as `read_numbers` would convert it."""
+    return all(
+        dtype.kind in "biuf"
+        if isinstance(dtype, np.dtype)
+        else hasattr(dtype, "is_float") and str(dtype) in _POLARS_NUMBERS
+        for dtype in set(frame.dtypes)
+    )
+
+
 class Row:
     """One row of Python values, with as much of a frame's and a column's interface as is read here."""
 
-    dtype = dtypes = "object"
+    dtype = "object"
+    dtypes = (dtype,)
 
     def __init__(self, cells: dict[str, Any]) -> None:
         self.columns, self.shape, self._cells = list(cells), (1, len(cells)), list(cells.values())

@@ -109,13 +109,11 @@ class ProjectionPursuitClassifier(ClassifierMixin, GreedyModel):
 
     def decision_function(self, X: Any) -> Floats:
         """The log odds of the second class, or with more classes each one's score before the softmax."""
-        inputs = self._inputs(X)
-        return self._per_output(self._run(self._model.predict_link, inputs))
+        return self._per_output(self._apply("predict_link", X))
 
     def predict_proba(self, X: Any) -> Floats:
         """Each class's probability, in the order of `classes_`."""
-        inputs = self._inputs(X)
-        return self._all_classes(self._run(self._model.predict, inputs))
+        return self._all_classes(self._apply("predict", X))
 
     def predict(self, X: Any) -> NDArray[Any]:
         """The most probable class."""

@@ -1,13 +1,24 @@
 """The table of names, levels and fill values that turns users' columns into the core's inputs."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 from sklearn.impute import SimpleImputer
 from sklearn.preprocessing import OneHotEncoder
 
-from ridgepursuit._cells import Kind, Row, column_kind, frame_columns, is_frame, read_labels, read_numbers, row_cells
+from ridgepursuit._cells import (
+    Kind,
+    Row,
+    column_kind,
+    frame_columns,
+    is_frame,
+    is_numeric_frame,
+    read_labels,
+    read_numbers,
+    row_cells,
+)
 from ridgepursuit._native import Floats, core
 
 # Rarer levels share one input.
@@ -113,6 +124,10 @@ class ColumnTable:
         self.is_category = np.array([column.kind == "category" for column in self.columns])
         self.is_plain = len(self.owners) == len(widths) and not self.is_category.any()
 
+    @cached_property
+    def _has_times(self) -> bool:
+        return any(column.kind == "time" for column in self.columns)
+
     @property
     def names(self) -> list[str]:
         return [column.name for column in self.columns]
@@ -137,11 +152,12 @@ class ColumnTable:
 
     def encode(self, X: Any, name: str = "X") -> Floats:
         """A frame or a float array as finite inputs. A clean array is returned as it is."""
-        if not is_frame(X):
-            if self.is_plain and core.all_finite(X):
-                return np.asarray(X)
-            if self.is_category.any():
-                raise ValueError(f"{name} must be a data frame, because the model was fitted on one with categories")
+        if self.is_plain and (not is_frame(X) or (not self._has_times and is_numeric_frame(X))):
+            array = np.asarray(X, dtype=float)
+            if core.all_finite(array):
+                return array
+        if not is_frame(X) and self.is_category.any():
+            raise ValueError(f"{name} must be a data frame, because the model was fitted on one with categories")
         out = np.empty((X.shape[0], len(self.owners)), order="F")
         for column, source, start in zip(
             self.columns, frame_columns(X) if is_frame(X) else X.T, self.starts, strict=True

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -90,9 +91,19 @@ class RidgeModel(TransformerMixin, BaseEstimator):
         return validate_data(self, X, reset=reset, dtype=np.float64, ensure_all_finite=False)
 
     def _inputs(self, X: Any) -> Floats:
+        check_is_fitted(self)
+        return self._columns.encode(self._checked(X))
+
+    def _apply(self, method: str, X: Any) -> Floats:
+        """Runs a method of the core's model on the user's rows."""
         if "_model" not in vars(self):
             check_is_fitted(self)
-        return self._columns.encode(self._checked(X))
+        X, run = self._checked(X), getattr(self._model, method)
+        if self._columns.is_plain and isinstance(X, np.ndarray):
+            # The core refuses cells that are not finite, so a clean array needs no scan beforehand.
+            with suppress(ValueError):
+                return self._run(run, X)
+        return self._run(run, self._columns.encode(X))
 
     def _row_work(self) -> int:
         return len(self.input_names_) + 5 * self.n_terms_
@@ -125,8 +136,7 @@ class RidgeModel(TransformerMixin, BaseEstimator):
         ``intercept_ + predict_terms(X) @ loadings_`` is the link value: the prediction, its logarithm for the
         Poisson and gamma losses, or a classifier's decision function.
         """
-        inputs = self._inputs(X)
-        return np.asarray(self._run(self._model.predict_terms, inputs) * self._terms.units)
+        return np.asarray(self._apply("predict_terms", X) * self._terms.units)
 
     def gradient(self, X: Any) -> Floats:
         """The derivative of the prediction (a classifier's probability) by each column; times count in days.

@@ -137,11 +137,11 @@ class GreedyRegressor(RegressorMixin, GreedyModel):
     def predict(self, X: Any, return_std: Literal[True]) -> tuple[Floats, Floats]: ...
     def predict(self, X: Any, return_std: bool = False) -> Floats | tuple[Floats, Floats]:
         """Predict each row. With `return_std`, also give the standard deviation of a new response about it."""
-        inputs = self._inputs(X)
-        predictions = self._per_output(self._run(self._model.predict, inputs))
         if not return_std:
-            return predictions
-        return predictions, self._per_output(self._run(self._model.predict_std, inputs))
+            return self._per_output(self._apply("predict", X))
+        inputs = self._inputs(X)
+        mean, deviation = (self._run(method, inputs) for method in (self._model.predict, self._model.predict_std))
+        return self._per_output(mean), self._per_output(deviation)
 
     def staged_predict(self, X: Any) -> Iterator[Floats]:
         """Predictions from the first 1, 2, ..., `n_terms_` terms; the last equals `predict`.

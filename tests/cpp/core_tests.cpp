@@ -6,6 +6,7 @@
 #include "../../bench/cpp/cases.hpp"
 #include "pursuit/new_ridge.hpp"
 #include "ridges/spline_fit.hpp"
+#include "solvers/jacobian.hpp"
 #include "solvers/joint_update.hpp"
 #include "solvers/row_sums.hpp"
 
@@ -81,9 +82,32 @@ void derivatives_match_finite_differences(const Case& example) {
   }
   const Matrix gram = dense_gram(jacobian, loss.curvature(rows.y(), link_values(expansion, rows, runner)),
                                  rows.weights(), loss.link() == Link::softmax);
-  expect_close(sum_rows(expansion, rows, {}, runner).descent, descent, 1e-5, "the gradient");
-  expect_close(sum_gram(expansion, rows, {}, false, runner), gram, 1e-6, "J'J");
-  expect_close(sum_gram(expansion, rows, {}, true, runner), gram, 1e-5, "single-precision J'J");
+  const Layout layout(expansion);
+  const RowSums sums = sum_rows(expansion, rows, {}, runner);
+  expect_close(sums.descent(layout), descent, 1e-5, "the gradient");
+  expect_close(sum_gram(expansion, layout, rows, {}, false, runner), gram, 1e-6, "J'J");
+  expect_close(sum_gram(expansion, layout, rows, {}, true, runner), gram, 1e-5, "single-precision J'J");
+
+  // Within a span, both are the whole problem's in the span's coordinates.
+  std::vector<StepSpace> spans;
+  for (const Ridge& ridge : expansion.ridges) spans.emplace_back(ridge.support, random.normal(4, 2));
+  const Layout narrow(expansion, spans);
+  Matrix embedding = Matrix::Zero(size, narrow.size);
+  const Index rest = sums.by_rest.size();
+  embedding.bottomRightCorner(rest, rest).setIdentity();
+  for (Index m = 0; m < count(spans); ++m) {
+    const std::vector<Index>& support = expansion.ridges[m].support;
+    for (Index k = 0; k < spans[m].size() * options.projection_dim; ++k) {
+      Vector step = Vector::Zero(4);
+      spans[m].move(step, Vector::Unit(spans[m].size(), k % spans[m].size()));
+      embedding.col(narrow.ridges[m].directions + k)
+          .segment(layout.ridges[m].directions + k / spans[m].size() * count(support), count(support)) =
+          step(support);
+    }
+  }
+  expect_close(sums.descent(narrow), cross(embedding, descent), 1e-5, "the gradient in a span");
+  expect_close(sum_gram(expansion, narrow, rows, {}, false, runner),
+               cross(embedding, product(gram, embedding)), 1e-6, "J'J in a span");
 }
 
 void fits_and_round_trips(const Case& example) {

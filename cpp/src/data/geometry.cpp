@@ -22,7 +22,7 @@ Geometry::Geometry(const MatrixRef& z, const MatrixRef& y, const VectorRef& weig
   }
   inputs_per_row = real(count(varying)) / real(z.rows());
   const Cholesky factor(regularised);
-  whitener = factor.inverse_factor().transpose();
+  whitener = factor.inverse_factor(&runner).transpose();
   for (Index j = 0; j < d; ++j) {
     if (!std::binary_search(varying.begin(), varying.end(), j)) whitener.row(j).setZero();
   }

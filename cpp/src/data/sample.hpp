@@ -34,6 +34,12 @@ struct Sample {
   /// `given` replaces the scaling that would be learnt.
   Sample(const Data& data, const Loss& loss, double margin, const Scaling* given, std::uint64_t seed,
          const Runner& runner);
+  /// A copy of some rows, without the scaling and the geometry.
+  Sample(Rows rows, const std::vector<Index>& chosen)
+      : training_rows(count(chosen)),
+        z(rows.z()(chosen, Eigen::all)),
+        y(rows.y()(chosen, Eigen::all)),
+        weights(rows.weights()(chosen)) {}
 
   Rows training() const { return {this, 0, training_rows}; }
   Rows validation() const { return {this, training_rows, z.rows() - training_rows}; }

@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "ridgepursuit/bands.hpp"
+#include "support/memory.hpp"
 #include "support/parallel.hpp"
 #include "support/require.hpp"
 #include "support/thin_products.hpp"
@@ -81,19 +82,24 @@ void band_sums(const BandInput& input, OutputMatrix weight_sums, OutputMatrix re
   for (const OutputMatrix& out : {weight_sums, residual_sums}) {
     require(out.rows == input.queries.rows && out.cols == bands + 1, "an output has the wrong shape");
   }
-  require_finite(input.rows, "rows");
   require_finite(input.queries, "queries");
   require_finite(input.residuals, "residuals");
   require_weights(input.weights, n);
   const auto single = [](InputMatrix values) -> FloatMatrix { return to_matrix(values).cast<float>(); };
-  const FloatMatrix rows = single(input.rows);
   const FloatVector half_widths = single({input.half_widths.data, bands, 1, input.half_widths.stride, 1});
+  const Runner runner(execution);
+  FloatMatrix rows(n, bands);
   Payload payload(4, n);
-  for (Index i = 0; i < n; ++i) {
-    const double weight = input.weights.data != nullptr ? input.weights[i] : 1;
-    payload.col(i) << weight, weight * input.residuals[i], 0, 0;
-  }
-  Runner(execution).for_blocks(input.queries.rows, 32, real(n), [&](Index first, Index size) {
+  prefer_huge_pages(rows.data(), rows.size() * sizeof(float));
+  runner.for_blocks(n, kTileRows, real(4 + bands), [&](Index first, Index size) {
+    require_finite(input.rows.slice(first, size), "rows");
+    rows.middleRows(first, size) = single(input.rows.slice(first, size));
+    for (Index i = first; i < first + size; ++i) {
+      const double weight = input.weights.data != nullptr ? input.weights[i] : 1;
+      payload.col(i) << weight, weight * input.residuals[i], 0, 0;
+    }
+  });
+  runner.for_blocks(input.queries.rows, 32, real(n), [&](Index first, Index size) {
     const Payload sums = sum_by_misses(rows, payload, single(input.queries.slice(first, size)), half_widths);
     for (Index k = 0; k < sums.cols(); ++k) {
       weight_sums(first + k / (bands + 1), k % (bands + 1)) = sums(0, k);

@@ -107,12 +107,13 @@ void gradient_block(const ModelData& data, InputMatrix x, OutputMatrix out, cons
   Matrix predictions(q, data.link == Link::identity ? 0 : x.rows);
   if (predictions.size() > 0)
     predict_block(data, x, OutputMatrix::row_major(predictions.data(), x.rows, q), runner);
+  const Matrix units = product(Vector(scaling.scale.cwiseInverse()), scaling.y_scale.transpose());
   for (Index i = 0; i < x.rows; ++i) {
     if (predictions.size() > 0) chain_link(data.link, predictions.col(i), sums.middleCols(q * i, q));
     for (Index k = 0; k < q; ++k) {
       for (Index j = 0; j < d; ++j) {
         const bool clipped = x(i, j) < scaling.clip_low[j] || x(i, j) > scaling.clip_high[j];
-        out(i, k * d + j) = clipped ? 0 : sums(j, q * i + k) * scaling.y_scale[k] / scaling.scale[j];
+        out(i, k * d + j) = clipped ? 0 : sums(j, q * i + k) * units(j, k);
       }
     }
   }

@@ -27,8 +27,8 @@ ModelData average(std::vector<Fit> fits) {
 }
 
 /// Lets a spline run on beyond its training range by a margin of that range, or less where it is so steep
-/// that its values would run on by more than their whole range.
-void level_off(Shape& shape, Index axis, double low, double high) {
+/// that its values would run on by more than `reach` times their own range.
+void level_off(Shape& shape, Index axis, double low, double high, double reach) {
   if (shape.is_atom()) return;
   std::array<double, 2> margins{kMargin * (high - low), kMargin * (high - low)};
   if (shape.dims() == 1) {
@@ -36,7 +36,7 @@ void level_off(Shape& shape, Index axis, double low, double high) {
     Vector value(t.size());
     Vector slope(t.size());
     shape.evaluate(t.data(), t.size(), value.data(), slope.data());
-    const double rise = value.maxCoeff() - value.minCoeff();
+    const double rise = reach * (value.maxCoeff() - value.minCoeff());
     margins[0] = std::min(margins[0], rise / (std::abs(slope[0]) + 1e-300));
     margins[1] = std::min(margins[1], rise / (std::abs(slope[t.size() - 1]) + 1e-300));
   }
@@ -45,8 +45,10 @@ void level_off(Shape& shape, Index axis, double low, double high) {
 }
 
 /// Records each term's range of projections, and levels its curve off beyond it.
-void measure_ranges(std::vector<Term>& terms, Rows rows, const Runner& runner) {
+void measure_ranges(std::vector<Term>& terms, Rows rows, double train_loss, const Runner& runner) {
   if (terms.empty()) return;
+  // In a noisy fit a steep end rests on a few rows, and is followed no further than a line would be.
+  const double reach = kMargin + (1 - kMargin) / (1 + train_loss / 2e-3);
   const Index dims = terms[0].dims();
   Matrix directions(rows.z().cols(), dims * count(terms));
   for (Index m = 0; m < count(terms); ++m) directions.middleCols(dims * m, dims) = terms[m].directions;
@@ -69,8 +71,8 @@ void measure_ranges(std::vector<Term>& terms, Rows rows, const Runner& runner) {
     const Index axis = p % dims;
     term.high[axis] = most(0, p);
     term.low[axis] = -most(1, p);
-    level_off(term.inside.shape, axis, term.low[axis], term.high[axis]);
-    if (term.band) level_off(term.band->outside.shape, axis, term.low[axis], term.high[axis]);
+    level_off(term.inside.shape, axis, term.low[axis], term.high[axis], reach);
+    if (term.band) level_off(term.band->outside.shape, axis, term.low[axis], term.high[axis], reach);
   }
 }
 
@@ -183,11 +185,13 @@ ModelData assemble(std::vector<Fit> fits, const Sample& sample, const Options& o
   if (fits.size() > 1) optimism = std::pow(optimism, 0.7);
   const bool are_steps =
       fits.size() == 1 && (options.update == Update::pure || options.update == Update::relaxed);
+  const std::vector<Step>& history = fits[0].summary.history;
+  const double train_loss = history.empty() ? 0 : history.back().train_loss;
   ModelData data = average(std::move(fits));
   data.link = loss.link();
   data.scaling = sample.scaling;
   const Rows rows = sample.training();
-  measure_ranges(data.terms, rows, runner);
+  measure_ranges(data.terms, rows, train_loss, runner);
   measure_terms(data, are_steps, rows.head(kMeasuredRows), execution);
   data.importances = importances(flatten(data.terms),
                                  rows.head(std::clamp<Index>(20000 / rows.z().cols(), 256, 1024)), runner);

@@ -1,5 +1,6 @@
 #include <utility>
 
+#include "pursuit/detail_ridge.hpp"
 #include "pursuit/fitter.hpp"
 #include "pursuit/new_ridge.hpp"
 #include "pursuit/scoring.hpp"
@@ -37,7 +38,7 @@ class JointFitter : public Fitter {
       grow(runner);
     } else if (phase_ == Phase::prune) {
       prune(runner);
-    } else {
+    } else if (phase_ == Phase::refit || !add_detail(runner)) {
       refit(runner);
     }
     history_.push_back({0, static_cast<int>(current_.size()), current_.train_loss, current_.score});
@@ -56,7 +57,7 @@ class JointFitter : public Fitter {
   }
 
  private:
-  enum class Phase : std::uint8_t { grow, prune, refit, done };
+  enum class Phase : std::uint8_t { grow, prune, detail, refit, done };
 
   bool is_sized() const { return task_.options->n_terms.has_value(); }
   bool is_precise() const { return std::pow(best_.train_loss, task_.loss.adapts() ? 2 : 1) < kPreciseEnough; }
@@ -70,12 +71,13 @@ class JointFitter : public Fitter {
   Rows subsample(Index rows) const {
     return task_.train.head(3 * rows > 2 * task_.train.size ? task_.train.size : rows);
   }
-  /// Small or nearly exact fits are cheap to retry, and often gain after a few misses.
-  Index patience() const { return best_.score < 3e-3 && rows_.size < 2000 ? 6 : (rows_.size > 300 ? 2 : 3); }
+  /// Small or nearly exact fits are cheap to retry, and they and long ones often gain after a few misses.
+  Index patience() const {
+    return best_.score < 3e-3 && rows_.size < 2000 ? 6 : (rows_.size > 300 ? 2 : 3) + best_.size() / 12;
+  }
 
-  Scored optimised(Expansion expansion, const Effort& effort, const Runner& runner,
-                   Random* random = nullptr) const {
-    const Outcome outcome = update_jointly(expansion, rows_, effort, *task_.dictionary, runner, random);
+  Scored optimised(Expansion expansion, const Effort& effort, const Runner& runner) const {
+    const Outcome outcome = update_jointly(expansion, rows_, effort, *task_.dictionary, runner);
     const bool is_callers = !task_.refit && task_.options->n_bags == 1;
     return score_expansion(std::move(expansion), outcome, rows_, held_, is_callers, constant_loss_, runner);
   }
@@ -95,28 +97,31 @@ class JointFitter : public Fitter {
       best_ = current_;
   }
 
-  /// The proposed ridges race for a few rounds, and the winner goes on.
+  /// The proposed ridges race with the other terms held still, and all then adjust to the winner.
   Scored with_new_term(const Runner& runner) {
+    // Terms that only make up a given number are not worth a thorough search.
+    const bool is_filler = misses_ >= patience();
+    const Rows searched = rows_.head(is_filler ? 2000 : search_rows_);
     std::vector<Ridge> ridges =
-        propose_ridges(current_.expansion, rows_.head(search_rows_), *task_.dictionary,
-                       task_.options->projection_dim, task_.tolerance(1 + 2 * misses_), random_, runner);
+        propose_ridges(current_.expansion, searched, *task_.dictionary, task_.options->projection_dim,
+                       task_.tolerance(is_filler ? 1 : 1 + 2 * misses_), random_, runner);
     std::vector<Scored> trials(ridges.size(), current_);
     runner.for_each(count(ridges), kInfinity, [&](Index k) {
-      add_ridge(trials[k].expansion, std::move(ridges[k]), rows_.head(search_rows_), runner);
-      trials[k] = optimised(std::move(trials[k].expansion), {2, tolerance()}, runner);
+      add_ridge(trials[k].expansion, std::move(ridges[k]), searched, runner);
+      trials[k] = optimised(std::move(trials[k].expansion), {2, tolerance(), 1, true}, runner);
     });
     Scored& winner = *std::min_element(trials.begin(), trials.end(),
                                        [](const Scored& a, const Scored& b) { return a.score < b.score; });
     const bool is_nearly_exact = winner.train_loss < 1e-3 * current_.train_loss || winner.score < 3e-3;
-    return optimised(std::move(winner.expansion), {is_nearly_exact ? 8 : 2, tolerance(), 1}, runner);
+    return optimised(std::move(winner.expansion), {is_nearly_exact ? 8 : 3, tolerance()}, runner);
   }
 
   double tolerance() const { return 1.5 * task_.options->tau; }
 
   /// Refits the best model on more rows.
-  void move_to(Rows rows, int rounds, double tolerance, const Runner& runner, Random* random = nullptr) {
+  void move_to(Rows rows, int rounds, double tolerance, const Runner& runner) {
     const double growth = real(rows.size) / real(std::exchange(rows_, rows).size);
-    best_ = current_ = optimised(best_.expansion, {rounds, tolerance, growth}, runner, random);
+    best_ = current_ = optimised(best_.expansion, {rounds, tolerance, growth}, runner);
   }
 
   void grow(const Runner& runner) {
@@ -139,7 +144,7 @@ class JointFitter : public Fitter {
     // An extra term that gained nothing leaves nothing to trade.
     const bool can_prune = is_sized() ? is_gain && current_.size() > task_.max_terms()
                                       : task_.target_loss == 0 && current_.size() > 1;
-    phase_ = can_prune ? Phase::prune : Phase::refit;
+    phase_ = can_prune ? Phase::prune : Phase::detail;
   }
 
   void prune(const Runner& runner) {
@@ -151,9 +156,26 @@ class JointFitter : public Fitter {
     smaller.intercept += rows.mean(weakest->shape().values(product(rows.z(), weakest->term.directions))) *
                          weakest->term.loadings;
     smaller.ridges.erase(weakest);
-    current_ = optimised(std::move(smaller), {3, tolerance(), 1}, runner);
+    current_ = optimised(std::move(smaller), {1, tolerance()}, runner);
     consider();
-    if (current_.size() <= 1 || current_.size() < best_.size() + (is_sized() ? 1 : 0)) phase_ = Phase::refit;
+    if (current_.size() <= 1 || current_.size() < best_.size() + (is_sized() ? 1 : 0)) phase_ = Phase::detail;
+  }
+
+  /// Adds a curve of fine detail to the best model, if there is one that clearly helps.
+  bool add_detail(const Runner& runner) {
+    phase_ = Phase::refit;
+    if (is_sized() || task_.target_loss > 0 || task_.options->projection_dim > 1 ||
+        best_.size() >= size_limit() || is_precise())
+      return false;
+    std::optional<Ridge> ridge = propose_detail(best_.expansion, rows_, *task_.dictionary, runner);
+    if (!ridge) return false;
+    Expansion larger = best_.expansion;
+    add_ridge(larger, std::move(*ridge), rows_.head(search_rows_), runner);
+    current_ = optimised(std::move(larger), {3, tolerance()}, runner);
+    if (!(merit(current_) < 0.995 * merit(best_))) return false;
+    best_ = current_;
+    phase_ = Phase::detail;
+    return true;
   }
 
   /// The constant that would give the best model its quantile's coverage on these rows; zero for other
@@ -181,9 +203,9 @@ class JointFitter : public Fitter {
     // Many rows pin the parameters down quickly. Each tenfold cut in tau allows as many rounds again.
     const double persistence = 1 + std::max(std::log10(Options().tau / task_.options->tau), 0.0);
     const int rounds = static_cast<int>(persistence * (all.size > 20000 && best_.score > 1e-4 ? 3 : 12));
-    move_to(all.head(is_last ? all.size : 8 * rows_.size), rounds, tolerance() / 3, runner,
-            is_last ? &random_ : nullptr);
+    move_to(all.head(is_last ? all.size : 8 * rows_.size), rounds, tolerance() / 3, runner);
     if (!is_last || (best_.last_gain >= 0.1 && ++final_refits_ < 4)) return;
+    draw_posterior(best_.expansion, rows_, *task_.dictionary, random_, runner);
     best_.expansion.intercept += asked_shift(rows_, runner) + quantile_shift_;
     phase_ = Phase::done;
   }

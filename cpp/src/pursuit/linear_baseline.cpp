@@ -126,7 +126,6 @@ void fall_back_to_line(Fit& fit, const Task& task, const Baselines& baselines, c
   JointProblem problem(std::move(expansion), rows, {}, *task.dictionary, runner);
   if (task.options->update == Update::joint) {
     Random random(task.seed);
-    problem.linearise();
     problem.draw_posterior(random);
   }
   fit.terms = problem.expansion().terms();

@@ -31,8 +31,11 @@ Scored score_expansion(Expansion expansion, const Outcome& outcome, Rows rows, R
   // Searched directions fit more noise than their linearisation counts, so their freedom is charged again.
   // A nearly exact fit has little noise to be misled by, and a poor one little else.
   double searched = 0;
-  for (const Ridge& ridge : expansion.ridges)
-    searched += ridge.direction_freedom + (&ridge == expansion.ridges.data() ? 0 : 3);
+  for (const Ridge& ridge : expansion.ridges) {
+    // Picking the best of d single inputs fits about as much noise as 1.5 log d weights do.
+    searched += std::max(ridge.direction_freedom, 1.5 * std::log(real(rows.z().cols()))) +
+                (&ridge == expansion.ridges.data() ? 0 : 2);
+  }
   const double unexplained =
       constant_loss > 0
           ? std::max(held.size > 0 ? held_loss : 0.02 * constant_loss, corrected) / constant_loss

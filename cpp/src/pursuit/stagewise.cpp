@@ -30,7 +30,7 @@ bool Stagewise::is_exhausted() const {
 }
 
 Target Stagewise::target(const Matrix& sum) const {
-  Target result = working_target(task_.loss, rows_, link(sum), Vector::Ones(1));
+  Target result = working_target(task_.loss, rows_.head(sum.rows()), link(sum), Vector::Ones(1));
   if (task_.options->update == Update::relaxed) result.fitted = sum;
   return result;
 }
@@ -102,34 +102,54 @@ Step Stagewise::step(const Runner& runner) {
   step.beta = term.band ? 1 - term.band->outside.keep : step.alpha;
   step.band_rows = errors.band_rows;
   terms_.push_back(std::move(term));
-  if (task_.options->update == Update::backfit) backfit(tolerance, runner);
+  if (task_.options->update == Update::backfit && terms_.size() > 1) backfit(tolerance, runner);
   step.n_terms = static_cast<int>(steps());
   step.train_loss = train_loss_ = rows_.mean(task_.loss.metric(rows_.y(), link(sum_)));
   return step;
 }
 
+double Stagewise::deviance(const Matrix& sum) const {
+  const Rows rows = rows_.head(sum.rows());
+  return rows.mean(task_.loss.deviance(rows.y(), link(sum)));
+}
+
+double Stagewise::sweep(std::vector<Term>& terms, Matrix& sum, std::optional<double> tolerance,
+                        const Runner& runner) const {
+  const Rows rows = rows_.head(sum.rows());
+  const double before = deviance(sum);
+  double least = before;
+  for (Term& term : terms) {
+    // The working problem is taken at the current fit, with this term's values added back.
+    Target partial = target(sum);
+    const Matrix values = sum_terms({term}, rows.z(), 1, runner);
+    partial.residual += values;
+    const Proposal proposal =
+        tolerance ? search_->refine(partial, {term}, *tolerance, runner) : Proposal{term};
+    Term revised = search_->freeze(partial, proposal, runner);
+    Matrix next = sum - values + sum_terms({revised}, rows.z(), 1, runner);
+    const double after = deviance(next);
+    if (!(after < least)) continue;
+    least = after;
+    term = std::move(revised);
+    sum = std::move(next);
+  }
+  return 1 - least / before;
+}
+
 void Stagewise::backfit(double tolerance, const Runner& runner) {
   constexpr int kSweeps = 5;
-  const auto deviance = [&](const Matrix& sum) {
-    return rows_.mean(task_.loss.deviance(rows_.y(), link(sum)));
-  };
-  for (int sweep = 0; sweep < kSweeps && terms_.size() > 1; ++sweep) {
-    const double before = deviance(sum_);
-    for (Term& term : terms_) {
-      // The working problem is taken at the current fit, with this term's values added back.
-      Target partial = target(sum_);
-      const Vector values = term.inside.shape.values(rows_.project(term.directions, runner));
-      partial.residual += values;
-      const Proposal proposal = search_->refine(partial, {term}, 10 * tolerance, runner);
-      Term revised = search_->freeze(partial, proposal, runner);
-      Matrix sum = sum_ - values;
-      apply_term(revised, rows_.project(revised.directions, runner), sum);
-      if (!(deviance(sum) < deviance(sum_))) continue;
-      term = std::move(revised);
-      sum_ = std::move(sum);
-    }
-    if (deviance(sum_) > (1 - 5e-3) * before) break;
+  constexpr Index kSweptRows = 1 << 16;
+  // With many rows, a subsample turns the directions, and all rows then refit the curves.
+  std::vector<Term> terms = terms_;
+  Matrix sum = sum_.topRows(rows_.size > 2 * kSweptRows ? kSweptRows : rows_.size);
+  for (int done = 0; done < kSweeps && sweep(terms, sum, 10 * tolerance, runner) >= 5e-3;) ++done;
+  if (sum.rows() < rows_.size) {
+    sum = sum_terms(terms, rows_.z(), 1, runner);
+    sweep(terms, sum, {}, runner);
+    if (!(deviance(sum) < deviance(sum_))) return;
   }
+  terms_ = std::move(terms);
+  sum_ = std::move(sum);
 }
 
 }  // namespace ridgepursuit

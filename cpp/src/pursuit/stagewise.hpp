@@ -20,9 +20,15 @@ class Stagewise {
 
  private:
   Matrix link(const Matrix& sum) const { return sum.array() + intercept_[0]; }
+  /// A `sum` may cover only the first rows.
   Target target(const Matrix& sum) const;
+  double deviance(const Matrix& sum) const;
   /// Shortens each side of the term until its deviance does not rise, and applies it to `sum`.
   BandErrors apply_safely(Term& term, Matrix& sum, const Runner& runner) const;
+  /// Refits each term in turn, and with a tolerance its direction too. Returns the share of the deviance
+  /// gained.
+  double sweep(std::vector<Term>& terms, Matrix& sum, std::optional<double> tolerance,
+               const Runner& runner) const;
   void backfit(double tolerance, const Runner& runner);
 
   Task task_;

@@ -73,8 +73,9 @@ AtomProblem::AtomProblem(const Target& target, const Term& start, std::vector<In
       support_(std::move(support)),
       settings_(&settings),
       dictionary_(&dictionary),
-      runner_(&runner) {
-  state_.direction = start.directions;
+      runner_(&runner),
+      space_(support_) {
+  trial_.direction = state_.direction = start.directions;
   state_.shift = start.inside.shape.coefficients()[1];
   evaluate(state_);
 }
@@ -148,11 +149,9 @@ void AtomProblem::evaluate(State& state) const {
   state.criterion = errors.criterion(settings_->band, n);
 }
 
-void AtomProblem::add_block(Index first, Index size, bool with_hessian, Matrix& sum) const {
+Matrix AtomProblem::weighted_columns(Index first, Index size) const {
   const Target& target = *target_;
-  const Index inputs = count(support_);
   const auto part = [&](const Vector& values) { return values.segment(first, size).array(); };
-  const auto input = [&](Index j) { return target.rows.z().col(support_[j]).segment(first, size); };
   const auto by_side = [&](double inside, double outside) -> Array {
     if (!state_.band) return Array::Constant(size, inside);
     return ((part(state_.t) - state_.band->center).abs() < state_.band->half_width)
@@ -167,62 +166,79 @@ void AtomProblem::add_block(Index first, Index size, bool with_hessian, Matrix& 
     linear = by_side(state_.relaxation[0], state_.relaxation[1]) * part(target.fitted);
     residual += linear;
   }
-  if (!with_hessian) {
-    const Vector pull = weights * amplitude * part(state_.slope) * residual;
-    for (Index j = 0; j < inputs; ++j) sum(j, inputs + 3) += pull.dot(input(j));
-    sum(inputs, inputs + 3) -= pull.sum();
-    return;
-  }
   const Array root = weights.sqrt();
-  const Vector slope = root * amplitude * part(state_.slope);
-  Matrix rows(size, inputs + 4);
-  for (Index j = 0; j < inputs; ++j) rows.col(j) = slope.cwiseProduct(input(j));
-  rows.rightCols<4>() << -slope, (root * part(state_.psi)).matrix(), (root * linear).matrix(),
-      (root * residual).matrix();
-  add_inner(sum, rows);
+  Matrix columns(size, 4);
+  columns << (root * amplitude * part(state_.slope)).matrix(), (root * part(state_.psi)).matrix(),
+      (root * linear).matrix(), (root * residual).matrix();
+  return columns;
 }
 
 void AtomProblem::linearise() {
-  const Index size = count(support_) + 4;
-  // The gradient, in the last column, is exact; a subsample gives the rest.
-  const Index n = target_->rows.size;
-  const Index sampled = std::min(n, std::max(16 * kAtomBlock, ceil_div(n, 16 * kAtomBlock) * kAtomBlock));
-  const auto parts =
-      runner_->map_parts(ceil_div(n, kAtomBlock), 8, real(kAtomBlock * size), [&](Index begin, Index blocks) {
-        Matrix sum = Matrix::Zero(size, size);
-        for (Index at = begin * kAtomBlock; at < (begin + blocks) * kAtomBlock; at += kAtomBlock) {
-          runner_->poll();
-          add_block(at, std::min(kAtomBlock, n - at), at < sampled, sum);
-        }
-        return sum;
-      });
-  normal_.setZero(size, size);
-  for (const Matrix& part : parts) normal_ += part.selfadjointView<Eigen::Upper>();
-  normal_.leftCols(size - 1) *= real(n) / real(sampled);
+  const Rows rows = target_->rows;
+  const Index d = rows.z().cols();
+  const auto sum_blocks = [&](Index n, Index height, Index width, const auto& add) {
+    Matrix total = Matrix::Zero(height, width);
+    for (const Matrix& part :
+         runner_->map_parts(n, 4 * kAtomBlock, real(d + 8), [&](Index begin, Index size) {
+           Matrix sum = Matrix::Zero(height, width);
+           for (Index at = begin; at < begin + size; at += kAtomBlock) {
+             runner_->poll();
+             const Rows block = rows.slice(at, std::min(kAtomBlock, begin + size - at));
+             add(block, weighted_columns(at, block.size), sum);
+           }
+           return sum;
+         }))
+      total += part;
+    return total;
+  };
+  // By every input, and then by the shift.
+  const Vector descent = sum_blocks(rows.size, d + 1, 1, [&](Rows block, const Matrix& columns, Matrix& sum) {
+    const Vector pull = columns.col(0).cwiseProduct(columns.col(3));
+    for (const Index j : support_) sum(j) += pull.dot(block.z().col(j));
+    sum(d) -= pull.sum();
+  });
+  const Geometry& geometry = dictionary_->geometry();
+  if (StepSpace::is_wide(support_)) {
+    Matrix spanning(d, 3);
+    spanning << state_.direction, product(geometry.whitener, cross(geometry.whitener, descent.head(d))),
+        trial_.direction;
+    space_ = StepSpace(support_, spanning);
+  }
+  // The gradient is exact; a subsample gives the Hessian.
+  const Index inputs = space_.size();
+  const Index sampled =
+      std::min(rows.size, std::max((space_.is_span() ? 2 : 8) * kAtomBlock, rows.size / 16));
+  hessian_ = sum_blocks(sampled, inputs + 3, inputs + 3, [&](Rows block, const Matrix& columns, Matrix& sum) {
+               Matrix jacobian(block.size, inputs + 3);
+               space_.for_each_feature(block.z(), [&](Index k, const VectorRef& feature) {
+                 jacobian.col(k) = columns.col(0).cwiseProduct(feature);
+               });
+               jacobian.rightCols<3>() << -columns.col(0), columns.middleCols<2>(1);
+               add_inner(sum, jacobian);
+             }).template selfadjointView<Eigen::Upper>();
+  hessian_ *= real(rows.size) / real(sampled);
   // The linear coefficients are already at their constrained best.
-  normal_.col(size - 1).segment<2>(size - 3).setZero();
-  Vector descent = Vector::Zero(state_.direction.size());
-  descent(support_) = normal_.col(size - 1).head(count(support_));
-  held_ = dictionary_->held_normal(state_.direction, descent)(support_);
+  descent_.resize(inputs + 3);
+  descent_ << space_.coordinates(descent.head(d)), descent[d], 0, 0;
+  held_ = space_.coordinates(dictionary_->held_normal(state_.direction, descent.head(d)));
+  covariance_ = space_.form(geometry.regularised);
 }
 
 double AtomProblem::attempt(double damping) {
-  const Index inputs = count(support_);
-  Matrix hessian = normal_.topLeftCorner(inputs + 3, inputs + 3);
+  const Index inputs = space_.size();
+  Matrix hessian = hessian_;
   // Damping follows the inputs' covariance, so that it bounds the change in the projections.
-  const double size = hessian(inputs, inputs);
-  hessian.topLeftCorner(inputs, inputs) +=
-      damping * size * dictionary_->geometry().regularised(support_, support_);
+  hessian.topLeftCorner(inputs, inputs) += damping * hessian_(inputs, inputs) * covariance_;
   hessian.topLeftCorner(inputs, inputs).noalias() +=
       1e4 * hessian.diagonal().head(inputs).sum() * held_ * held_.transpose();
   hessian(inputs, inputs) *= 1 + damping;
   hessian.diagonal().array() = hessian.diagonal().array() * (1 + 1e-10) + 1e-200;
   const Cholesky factor(std::move(hessian));
   if (!factor.ok()) return kInfinity;
-  const Vector step = factor.solve(normal_.col(inputs + 3).head(inputs + 3));
+  const Vector step = factor.solve(descent_);
   if (!step.allFinite()) return kInfinity;
   trial_.direction = state_.direction;
-  trial_.direction(support_) += step.head(inputs);
+  space_.move(trial_.direction, step.head(inputs));
   const double rescaling = dictionary_->rescaling(trial_.direction);
   trial_.direction *= rescaling;
   trial_.shift = (state_.shift + step[inputs]) * rescaling;

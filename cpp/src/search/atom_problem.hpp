@@ -1,5 +1,6 @@
 #pragma once
 
+#include "ridges/step_space.hpp"
 #include "search/search.hpp"
 
 namespace ridgepursuit {
@@ -31,8 +32,8 @@ class AtomProblem {
   };
 
   void evaluate(State& state) const;
-  /// Adds a block's weighted cross products of [J, linear columns, residual].
-  void add_block(Index first, Index size, bool with_hessian, Matrix& sum) const;
+  /// The weighted [derivative by the projection, by the linear coefficients, residual] of some rows.
+  Matrix weighted_columns(Index first, Index size) const;
 
   const Target* target_;
   std::vector<Index> support_;
@@ -40,8 +41,9 @@ class AtomProblem {
   const Dictionary* dictionary_;
   const Runner* runner_;
   State state_, trial_;
-  Matrix normal_;
-  Vector held_;
+  StepSpace space_;
+  Matrix hessian_, covariance_;
+  Vector descent_, held_;
 };
 
 /// An atom must rest on this many rows, counted as (sum psi^2)^2 / sum psi^4.

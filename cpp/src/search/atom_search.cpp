@@ -10,8 +10,7 @@ struct Histogram {
   static constexpr double kReach = 3.6;
   using Bins = Eigen::Array<double, kBins, 1>;
 
-  Histogram(const Target& target, const Vector& direction, const std::optional<Band>& band, double w) {
-    const Vector t = product(target.rows.z(), direction);
+  Histogram(const Target& target, const VectorRef& t, const std::optional<Band>& band, double w) {
     for (Index i = 0; i < t.size(); ++i) {
       const auto bin =
           static_cast<Index>(std::clamp((t[i] + kReach) * (kBins / (2 * kReach)), 0.0, kBins - 1.0));
@@ -42,9 +41,10 @@ class AtomSearch : public Search {
 
  protected:
   /// Tries a grid of lengths and shifts on the binned target.
-  Proposal screen(const Target& target, const Vector& direction, const Runner& /*runner*/) const override {
+  Proposal screen(const Target& target, const Vector& direction, const VectorRef& projections,
+                  const Runner& /*runner*/) const override {
     const std::optional<BandRule>& rule = settings().band;
-    const Histogram bins(target, direction,
+    const Histogram bins(target, projections,
                          rule ? std::optional(rule->along(direction, dictionary().geometry())) : std::nullopt,
                          rule ? rule->w : 1);
     const Mother mother = dictionary().mother();

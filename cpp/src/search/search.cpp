@@ -1,5 +1,6 @@
 #include "search/search.hpp"
 
+#include "ridges/step_space.hpp"
 #include "search/starts.hpp"
 
 namespace ridgepursuit {
@@ -53,16 +54,25 @@ std::vector<Proposal> Search::find(const Target& target, double tolerance, Rando
   // The default tolerance descends from four starts; each tenfold cut adds two.
   const double digits = -std::log10(std::clamp(tolerance, 1e-12, 1.0));
   const Index descents = std::max<Index>(1, 2 * static_cast<Index>(digits));
-  const Matrix starts = find_starts(target, *dictionary_, descents, random, runner);
+  const Matrix starts = find_starts(target, *dictionary_, settings_.hints, descents, random, runner);
   std::vector<Proposal> proposals(starts.cols());
   const double pass = real(target.rows.size) * (20 + 0.2 * real(starts.rows()));
-  runner.for_each(starts.cols(), pass * real(starts.cols()),
-                  [&](Index k) { proposals[k] = screen(target, starts.col(k), runner); });
+  // Starts share their passes over the rows.
+  const Index batch = target.rows.size > 32768 ? 8 : 32;
+  for (Index first = 0; first < starts.cols(); first += batch) {
+    const Matrix t =
+        target.rows.project(starts.middleCols(first, std::min(batch, starts.cols() - first)), runner);
+    runner.for_each(t.cols(), pass * real(t.cols()), [&](Index k) {
+      proposals[first + k] = screen(target, starts.col(first + k), t.col(k), runner);
+    });
+  }
   for (const Proposal& proposal : proposals) {
     const bool is_axis = (proposal.term.directions.array() != 0).count() == 1;
     if (best_axis != nullptr && is_axis && proposal.criterion < best_axis->criterion) *best_axis = proposal;
   }
-  proposals = distinct_best(std::move(proposals), descents, dictionary_->geometry());
+  // Among many inputs, the starts that are any good lead to the same few places.
+  const bool is_wide = StepSpace::is_wide(dictionary_->geometry().varying);
+  proposals = distinct_best(std::move(proposals), is_wide ? 2 : descents, dictionary_->geometry());
   runner.for_each(count(proposals), 20 * pass, [&](Index k) {
     // A sparse direction chooses its inputs from the best dense one nearby.
     if (dictionary_->is_sparse() && dictionary_->max_inputs() > 1) {

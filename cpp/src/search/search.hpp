@@ -71,6 +71,8 @@ struct SearchSettings {
   /// The term will be refitted with an intercept, so the search allows for one.
   bool with_intercept = false;
   double penalty = 0;
+  /// Directions to start from, beside the usual ones; may be empty.
+  Matrix hints = {};
 };
 
 /// A possible next term. Smoothers leave its shape for `freeze`.
@@ -100,8 +102,9 @@ class Search {
   virtual Term freeze(const Target& target, const Proposal& proposal, const Runner& runner) const = 0;
 
  protected:
-  /// A quick score for a direction of unit deviation.
-  virtual Proposal screen(const Target& target, const Vector& direction, const Runner& runner) const = 0;
+  /// A quick score for a direction of unit deviation, with the rows' projections `t` on it.
+  virtual Proposal screen(const Target& target, const Vector& direction, const VectorRef& t,
+                          const Runner& runner) const = 0;
   virtual Proposal descend(const Target& target, const Proposal& start, const std::vector<Index>& support,
                            double tolerance, const Runner& runner) const = 0;
 

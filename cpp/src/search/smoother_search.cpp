@@ -11,6 +11,7 @@ constexpr double kExtraVariance = 1e-6;
 
 /// The smooth has no noise left, so these rows are plenty to copy it from.
 constexpr Index kFrozenRows = 1 << 20;
+constexpr Index kSpanRows = 1 << 17;
 
 Index fit_window(double span, Index rows) {
   return std::max(window_size(span, rows), std::min<Index>(rows, 5));
@@ -34,10 +35,10 @@ struct Smooths {
 };
 
 template <int Responses>
-Smooths smooth_along(const Target& target, const Vector& direction, double span,
+Smooths smooth_along(const Target& target, const Vector& direction, Vector t, double span,
                      const SearchSettings& settings, const Geometry& geometry, const Runner& runner) {
   const Index n = target.rows.size;
-  Smooths result{target.rows.project(direction, runner), Matrix(n, Responses), Matrix(n, Responses), {}};
+  Smooths result{std::move(t), Matrix(n, Responses), Matrix(n, Responses), {}};
   if (settings.band) result.band = settings.band->along(direction, geometry);
   std::array<InputVector, Responses> responses{view(target.residual)};
   if constexpr (Responses == 2) responses[1] = view(target.fitted);
@@ -83,15 +84,15 @@ Smooths smooth_along(const Target& target, const Vector& direction, double span,
 /// covariance, which holds for elliptical inputs and costs no pass over the rows.
 class DirectionProblem {
  public:
-  DirectionProblem(const Target& target, Vector direction, double span, const SearchSettings& settings,
-                   const Geometry& geometry, const Runner& runner)
+  DirectionProblem(const Target& target, Vector direction, Vector t, double span,
+                   const SearchSettings& settings, const Geometry& geometry, const Runner& runner)
       : target_(&target),
         settings_(&settings),
         geometry_(&geometry),
         runner_(&runner),
         span_(span),
         direction_(std::move(direction)),
-        smooths_(evaluate(direction_)) {}
+        smooths_(evaluate(direction_, std::move(t))) {}
 
   void restrict_to(const std::vector<Index>& support) {
     support_ = support;
@@ -123,12 +124,15 @@ class DirectionProblem {
     }
     step_ -= direction_ * direction_.dot(product(geometry_->covariance(), step_).col(0));
     step_ /= std::max(1.0, geometry_->deviation(step_));
+    step_t_ = target_->rows.project(step_, *runner_);
   }
 
   double attempt(double damping) {
     if (!step_.allFinite()) return kInfinity;
-    trial_direction_ = geometry_->unit(direction_ + step_ * (1.5 / (1 + damping)));
-    trial_ = evaluate(trial_direction_);
+    const double length = 1.5 / (1 + damping);
+    const double deviation = geometry_->deviation(direction_ + length * step_);
+    trial_direction_ = (direction_ + length * step_) / deviation;
+    trial_ = evaluate(trial_direction_, (smooths_.t + length * step_t_) / deviation);
     return trial_.criterion;
   }
 
@@ -145,9 +149,10 @@ class DirectionProblem {
   }
 
  private:
-  Smooths evaluate(const Vector& direction) const {
-    return (target_->is_relaxed() ? smooth_along<2> : smooth_along<1>)(*target_, direction, span_, *settings_,
-                                                                       *geometry_, *runner_);
+  Smooths evaluate(const Vector& direction, Vector t) const {
+    return (target_->is_relaxed() ? smooth_along<2> : smooth_along<1>)(*target_, direction, std::move(t),
+                                                                       span_, *settings_, *geometry_,
+                                                                       *runner_);
   }
 
   const Target* target_;
@@ -157,7 +162,7 @@ class DirectionProblem {
   double span_;
   std::vector<Index> support_;
   Cholesky support_factor_;
-  Vector direction_, step_, trial_direction_;
+  Vector direction_, step_, step_t_, trial_direction_;
   Smooths smooths_, trial_;
 };
 
@@ -167,12 +172,16 @@ class SmootherSearch : public Search {
 
   Term freeze(const Target& target, const Proposal& proposal, const Runner& runner) const override {
     double span = settings().span.value_or(1);
+    Vector t = target.rows.project(proposal.term.directions, runner);
     if (!settings().span) {
-      const Vector t = target.rows.project(proposal.term.directions, runner);
-      span = Smoother<1>(view(t), {view(target.residual)}, view(target.weights), kExtraVariance, runner)
+      // The best span shrinks as the fifth root of the rows, so a subsample can choose it.
+      const Index n = std::min(t.size(), kSpanRows);
+      span = Smoother<1>(view(t.head(n)), {view(target.residual.head(n))}, view(target.weights.head(n)),
+                         kExtraVariance, runner)
                  .best_span();
+      span *= std::pow(real(n) / real(t.size()), 0.2);
     }
-    const DirectionProblem problem(target, proposal.term.directions, span, settings(),
+    const DirectionProblem problem(target, proposal.term.directions, std::move(t), span, settings(),
                                    dictionary().geometry(), runner);
     const Smooths& smooths = problem.smooths();
     const double windows = real(target.rows.size) / real(fit_window(span, target.rows.size));
@@ -192,16 +201,18 @@ class SmootherSearch : public Search {
   }
 
  protected:
-  Proposal screen(const Target& target, const Vector& direction, const Runner& runner) const override {
-    return DirectionProblem(target, direction, search_span(target), settings(), dictionary().geometry(),
+  Proposal screen(const Target& target, const Vector& direction, const VectorRef& t,
+                  const Runner& runner) const override {
+    return DirectionProblem(target, direction, t, search_span(target), settings(), dictionary().geometry(),
                             runner)
         .proposal();
   }
 
   Proposal descend(const Target& target, const Proposal& start, const std::vector<Index>& support,
                    double tolerance, const Runner& runner) const override {
-    DirectionProblem problem(target, start.term.directions, search_span(target), settings(),
-                             dictionary().geometry(), runner);
+    DirectionProblem problem(target, start.term.directions,
+                             target.rows.project(start.term.directions, runner), search_span(target),
+                             settings(), dictionary().geometry(), runner);
     problem.restrict_to(support);
     Damping damping(0.5);
     // A joint update will finish the job.

@@ -1,5 +1,7 @@
 #include "search/starts.hpp"
 
+#include "support/memory.hpp"
+
 namespace ridgepursuit {
 namespace {
 
@@ -13,18 +15,29 @@ struct Sphered {
   FloatMatrix project(const FloatMatrix& v) const { return product(z, product(whitener, v)); }
   /// u' values
   FloatMatrix moments(const FloatMatrix& values) const { return cross(whitener, cross(z, values)); }
+  /// sum r u u' v, reading each block of rows once.
+  Vector curvature_along(const Vector& v) const {
+    const Index block = std::max<Index>(512, 65536 / z.cols());
+    const FloatMatrix direction = product(whitener, FloatVector(v.cast<float>()));
+    FloatMatrix sum = FloatVector::Zero(z.cols());
+    for (Index first = 0; first < z.rows(); first += block) {
+      const auto rows = z.middleRows(first, std::min(block, z.rows() - first));
+      sum += cross(rows, FloatVector(product(rows, direction).cwiseProduct(r.segment(first, rows.rows()))));
+    }
+    return cross(whitener, sum).cast<double>();
+  }
 };
 
 /// The eigenvectors of sum r u u' with the least and greatest eigenvalues, by Lanczos's method.
-Matrix curvature_axes(const Sphered& rows, Random& random) {
+Matrix curvature_axes(const Sphered& rows, Vector next, const Runner& runner) {
   const Index d = rows.z.cols();
   Matrix basis = Matrix::Zero(d, std::min<Index>(d, 12));
   Matrix images = basis;
-  Vector next = random.normal(d, 1);
   for (Index k = 0; k < basis.cols(); ++k) {
     for (int pass = 0; pass < 2; ++pass) next = (next - product(basis, cross(basis, next))).normalized();
     basis.col(k) = next;
-    images.col(k) = next = rows.moments(rows.project(next.cast<float>()).cwiseProduct(rows.r)).cast<double>();
+    images.col(k) = next = rows.curvature_along(next);
+    runner.poll();
   }
   const Matrix axes = product(basis, eigenvectors(cross(basis, images)));
   return axes(Eigen::all, {Index{0}, axes.cols() - 1});
@@ -67,26 +80,39 @@ FloatVector ascend_spectrum(const Sphered& rows, FloatMatrix& frequencies, int r
   return power;
 }
 
-/// The highest peak from each of several batches of random frequencies.
-Matrix fourier_peaks(const Sphered& rows, Index batches, Random& random, const Runner& runner) {
+/// The highest peak that is reached from these frequencies.
+Vector fourier_peak(const Sphered& rows, FloatMatrix frequencies, const Runner& runner) {
+  // The lower two thirds drop out after each stage.
+  for (int rounds = rows.z.cols() <= 4 ? 4 : 6; frequencies.cols() > 1; rounds = 3) {
+    std::vector<Index> highest =
+        ascending(-ascend_spectrum(rows, frequencies, rounds, runner).cast<double>());
+    highest.resize(ceil_div(count(highest), 3));
+    frequencies = frequencies(Eigen::all, highest).eval();
+  }
+  return frequencies.cast<double>();
+}
+
+/// The trend, the two curvature axes, Fourier peaks and random directions, in sphered coordinates.
+Matrix sphered_starts(const Sphered& rows, Index breadth, Random& random, const Runner& runner) {
   const Index d = rows.z.cols();
   // Random starts rarely reach a high frequency among many inputs, so few are spent there.
-  const Index batch = d <= 30 ? std::min<Index>(12, d * d / 6 + 2) : (d <= 100 ? 4 : 2);
-  Matrix starts = random.normal(d, batch * batches);
-  for (auto start : starts.colwise()) start *= (1 + 2 * random.uniform()) / start.norm();
-  Matrix peaks(d, batches);
-  runner.for_each(batches, real(rows.z.size() * starts.cols()), [&](Index b) {
-    FloatMatrix frequencies = starts.middleCols(b * batch, batch).cast<float>();
-    // The lower two thirds drop out after each stage.
-    for (int rounds = d <= 4 ? 4 : 6; frequencies.cols() > 1; rounds = 3) {
-      std::vector<Index> highest =
-          ascending(-ascend_spectrum(rows, frequencies, rounds, runner).cast<double>());
-      highest.resize(ceil_div(count(highest), 3));
-      frequencies = frequencies(Eigen::all, highest).eval();
+  const Index batch = d <= 30 ? std::min<Index>(12, d * d / 6 + 2) : (d <= 100 ? 4 : 3);
+  const Index peaks = d <= 100 ? breadth : 1;
+  const Vector first = random.normal(d, 1);
+  Matrix frequencies = random.normal(d, batch * peaks);
+  for (auto start : frequencies.colwise()) start *= (1 + 2 * random.uniform()) / start.norm();
+  Matrix starts(d, 3 + 2 * peaks);
+  starts.col(0) = rows.moments(rows.r).cast<double>();
+  starts.rightCols(peaks) = random.normal(d, peaks);
+  runner.for_each(1 + peaks, real(rows.z.size() * frequencies.cols()), [&](Index k) {
+    if (k == 0) {
+      starts.middleCols<2>(1) = curvature_axes(rows, first, runner);
+    } else {
+      starts.col(2 + k) =
+          fourier_peak(rows, frequencies.middleCols((k - 1) * batch, batch).cast<float>(), runner);
     }
-    peaks.col(b) = frequencies.cast<double>();
   });
-  return peaks;
+  return starts;
 }
 
 /// The inputs along which the residual has most linear or quadratic trend.
@@ -105,24 +131,26 @@ std::vector<Index> promising_axes(const Sphered& rows, std::vector<Index> inputs
 
 }  // namespace
 
-Matrix find_starts(const Target& target, const Dictionary& dictionary, Index breadth, Random& random,
-                   const Runner& runner) {
+Matrix find_starts(const Target& target, const Dictionary& dictionary, const Matrix& hints, Index breadth,
+                   Random& random, const Runner& runner) {
   const Geometry& geometry = dictionary.geometry();
   const Index d = target.rows.z().cols();
-  const Matrix identity = Matrix::Identity(d, d);
-  Matrix starts = identity(Eigen::all, geometry.varying);
-  if (dictionary.max_inputs() > 1 && geometry.varying.size() > 1) {
+  const auto identity = Matrix::Identity(d, d);
+  Matrix starts;
+  if (dictionary.max_inputs() == 1 || geometry.varying.size() == 1) {
+    starts = identity(Eigen::all, geometry.varying);
+  } else {
     const double mean = target.weights.dot(target.residual) / target.weights.sum();
     const Vector r = (target.weights.array() * (target.residual.array() - mean)).matrix().stableNormalized();
-    const Sphered rows{target.rows.z().cast<float>(), r.cast<float>(), geometry.whitener.cast<float>()};
-    Matrix sphered(d, 3 + 2 * breadth);
-    sphered.col(0) = cross(geometry.whitener, cross(target.rows.z(), r));
-    sphered.middleCols<2>(1) = curvature_axes(rows, random);
-    sphered.middleCols(3, breadth) = fourier_peaks(rows, breadth, random, runner);
-    sphered.rightCols(breadth) = random.normal(d, breadth);
+    Sphered rows{FloatMatrix(r.size(), d), r.cast<float>(), geometry.whitener.cast<float>()};
+    prefer_huge_pages(rows.z.data(), rows.z.size() * sizeof(float));
+    runner.for_each(d, real(rows.z.size()) / 2,
+                    [&](Index j) { rows.z.col(j) = target.rows.z().col(j).cast<float>(); });
+    const Matrix sphered = sphered_starts(rows, breadth, random, runner);
     const std::vector<Index> axes = promising_axes(rows, geometry.varying, 3 * breadth);
-    starts.resize(d, sphered.cols() + count(axes));
-    starts << product(geometry.whitener, sphered), identity(Eigen::all, axes);
+    starts.resize(d, sphered.cols() + hints.cols() + count(axes));
+    starts << product(geometry.whitener, sphered), hints.reshaped(d, hints.cols()),
+        identity(Eigen::all, axes);
   }
   for (auto start : starts.colwise()) {
     if (!start.allFinite() || start.isZero(0)) start = identity.col(geometry.varying[0]);

@@ -74,9 +74,11 @@ void update_curve_prior(Ridge& ridge, const Matrix& covariance, double informati
 }
 
 void update_priors(Expansion& expansion, const std::vector<RidgePosterior>& posteriors,
-                   const Geometry& geometry, double information) {
+                   const Geometry& geometry, double information, const Runner& runner) {
   if (expansion.ridges.empty()) return;
-  for (Index m = 0; m < count(posteriors); ++m) {
+  double work = 0;
+  for (const RidgePosterior& posterior : posteriors) work += 30 * real(posterior.coefficients.size());
+  runner.for_each(count(posteriors), work, [&](Index m) {
     Ridge& ridge = expansion.ridges[m];
     // The Wald statistic of "this term is zero", which lets the other terms make up for it.
     const Index size = ridge.shape().is_atom() ? 1 : ridge.shape().coefficients().size();
@@ -84,7 +86,7 @@ void update_priors(Expansion& expansion, const std::vector<RidgePosterior>& post
     const Cholesky factor(posteriors[m].coefficients.topLeftCorner(size, size));
     ridge.removal_cost = factor.ok() ? expansion.dispersion * c.dot(factor.solve(c)) : kInfinity;
     if (!ridge.shape().is_atom()) update_curve_prior(ridge, posteriors[m].coefficients, information);
-  }
+  });
   update_input_priors(expansion, posteriors, geometry);
   if (expansion.ridges[0].shape().is_atom()) update_amplitude_prior(expansion, posteriors);
 }

@@ -18,6 +18,6 @@ void update_curve_prior(Ridge& ridge, const Matrix& covariance, double informati
 
 /// Updates every prior, and the ridges' degrees of freedom and removal costs.
 void update_priors(Expansion& expansion, const std::vector<RidgePosterior>& posteriors,
-                   const Geometry& geometry, double information);
+                   const Geometry& geometry, double information, const Runner& runner);
 
 }  // namespace ridgepursuit

@@ -1,6 +1,6 @@
 #include "solvers/expansion.hpp"
 
-#include <utility>
+#include "model/model_data.hpp"
 
 namespace ridgepursuit {
 
@@ -38,21 +38,9 @@ double Expansion::penalty() const {
   return dispersion * total;
 }
 
-Layout::Layout(const Expansion& expansion)
-    : ridges(expansion.ridges.size()),
-      loadings(expansion.intercept.size() > 1 ? expansion.intercept.size() : 0) {
-  const auto take = [&](Index entries) { return std::exchange(size, size + entries); };
-  for (Index m = 0; m < count(ridges); ++m) {
-    ridges[m].directions = take(count(expansion.ridges[m].support) * expansion.ridges[m].term.dims());
-    ridges[m].loadings = take(loadings);
-    if (expansion.ridges[m].shape().is_atom()) ridges[m].coefficients = take(2);
-  }
-  intercept = take(expansion.intercept.size());
-  dense = size;
-  for (Index m = 0; m < count(ridges); ++m) {
-    const Shape& shape = expansion.ridges[m].shape();
-    if (!shape.is_atom()) ridges[m].coefficients = take(shape.coefficients().size());
-  }
+Matrix link_values(const Expansion& expansion, Rows rows, const Runner& runner) {
+  return sum_terms(expansion.terms(), rows.z(), rows.y().cols(), runner).rowwise() +
+         expansion.intercept.transpose();
 }
 
 }  // namespace ridgepursuit

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "data/sample.hpp"
 #include "losses/loss.hpp"
 #include "model/term.hpp"
 
@@ -14,6 +15,8 @@ struct Ridge {
   /// The quadratic forms in its coefficients, and the prior's weight on each.
   std::shared_ptr<const std::vector<Matrix>> penalties;
   Vector strengths;
+  /// A curve of fine detail keeps its one input and its many knots.
+  bool is_detail = false;
 
   /// Effective degrees of freedom, and the rise in the objective were the term removed.
   double direction_freedom = 0;
@@ -25,9 +28,6 @@ struct Ridge {
   Shape& shape() { return term.inside.shape; }
   const Shape& shape() const { return term.inside.shape; }
   Matrix coefficient_precision() const;
-  Index parameters() const {
-    return count(support) * term.dims() + shape().coefficients().size() + term.loadings.size();
-  }
 };
 
 /// An atom's penalties: the squares of its amplitude and of its shift.
@@ -40,27 +40,15 @@ struct Expansion {
   std::vector<Ridge> ridges = {};
   double dispersion = 1;
   Matrix intercept_draws = {};
-  /// How many times the usual subsample these data need for a usable J'J.
-  Index gram_oversampling = 1;
+  /// Rows that weigh so much in J'J that no subsample can stand for them.
+  std::vector<Index> rare_rows = {};
 
   std::vector<Term> terms() const;
   double freedom() const;
   double penalty() const;
 };
 
-/// Where each parameter sits in a step. Spline coefficients, whose Jacobian is sparse, come last.
-struct Layout {
-  struct Slots {
-    Index directions, loadings, coefficients;
-  };
-  explicit Layout(const Expansion& expansion);
-
-  std::vector<Slots> ridges;
-  /// A single output has no loadings.
-  Index loadings;
-  Index intercept = 0;
-  Index dense = 0;
-  Index size = 0;
-};
+/// The intercept plus the sum of the terms.
+Matrix link_values(const Expansion& expansion, Rows rows, const Runner& runner);
 
 }  // namespace ridgepursuit

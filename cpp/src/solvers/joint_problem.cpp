@@ -3,11 +3,13 @@
 #include <utility>
 
 #include "solvers/evidence.hpp"
+#include "solvers/jacobian.hpp"
+#include "solvers/posterior_draws.hpp"
+#include "solvers/sampled_gram.hpp"
+#include "solvers/support.hpp"
 
 namespace ridgepursuit {
 namespace {
-
-constexpr Index kDraws = 40;
 
 /// Makes steps along `normal` costly.
 void stiffen(Eigen::Ref<Matrix> block, const Vector& normal, double stiffness) {
@@ -25,18 +27,36 @@ JointProblem::JointProblem(Expansion expansion, Rows rows, Matrix offset, const 
       runner_(&runner),
       layout_(expansion_),
       sums_(sum_rows(expansion_, rows, offset_, runner)),
-      gram_rows_(expansion_.gram_oversampling * std::max<Index>({4096, 8 * layout_.size, rows.size / 16})),
       trial_(expansion_) {}
 
-void JointProblem::linearise() {
-  // The gradient is exact, so an approximate Hessian costs a little speed and no accuracy.
-  const Rows rows = rows_.head(gram_rows_);
+const Vector& JointProblem::direction_curvatures() {
+  if (curvatures_.size() == 0)
+    curvatures_ =
+        rows_.weights().sum() * mean_squared_slopes(expansion_, rows_.head(2048), offset_, *runner_);
+  return curvatures_;
+}
+
+void JointProblem::form_gram(Layout layout) {
+  layout_ = std::move(layout);
   gram_is_single_ = dictionary_->geometry().well_conditioned && expansion_.dispersion > 1e-3;
-  gram_ = sum_gram(expansion_, rows, offset_, gram_is_single_, *runner_);
-  if (rows.size < rows_.size) gram_ *= rows_.weights().sum() / rows.weights().sum();
+  gram_ = sampled_gram(expansion_, layout_, rows_, offset_, gram_is_single_, *runner_);
+}
+
+void JointProblem::linearise() {
+  const std::vector<Ridge>& ridges = expansion_.ridges;
+  if (std::any_of(ridges.begin(), ridges.end(), WideDirections::is_wide)) {
+    if (!wide_) wide_.emplace(expansion_, direction_curvatures(), dictionary_->geometry(), *runner_);
+    form_gram(Layout(expansion_, wide_->step_spaces(expansion_, trial_, sums_)));
+  } else {
+    form_gram(Layout(expansion_));
+  }
+  form_hessian();
+}
+
+void JointProblem::form_hessian() {
   hessian_ = gram_;
   hessian_.diagonal() *= 1 + (gram_is_single_ ? 2e-6 : 1e-13);
-  descent_ = sums_.descent;
+  descent_ = sums_.descent(layout_);
   hessian_.diagonal().segment(layout_.intercept, expansion_.intercept.size()).array() +=
       1e-3 * expansion_.dispersion;
   for (Index m = 0; m < count(layout_.ridges); ++m) add_prior(m);
@@ -52,20 +72,22 @@ void JointProblem::add_prior(Index m) {
   hessian_.block(slots.coefficients, slots.coefficients, precision.rows(), precision.rows()) += precision;
   descent_.segment(slots.coefficients, precision.rows()) -= product(precision, ridge.shape().coefficients());
 
-  const Index inputs = count(ridge.support);
+  const StepSpace& space = layout_.spaces[m];
+  const Index inputs = space.size();
   for (Index axis = 0; axis < ridge.term.dims(); ++axis) {
     const Index slot = slots.directions + axis * inputs;
     auto block = hessian_.block(slot, slot, inputs, inputs);
-    block.diagonal() += dispersion * ridge.precisions;
-    descent_.segment(slot, inputs) -=
-        dispersion * ridge.precisions.cwiseProduct(ridge.term.directions(ridge.support, axis));
+    block += space.diagonal_form(dispersion * ridge.precisions);
     Vector descent = Vector::Zero(ridge.term.directions.rows());
-    descent(ridge.support) = descent_.segment(slot, inputs);
+    descent(ridge.support) =
+        sums_.by_direction(ridge.support, m * ridge.term.dims() + axis) -
+        dispersion * ridge.precisions.cwiseProduct(ridge.term.directions(ridge.support, axis));
+    descent_.segment(slot, inputs) = space.coordinates(descent);
     const double stiffness =
         1e3 * (gram_.block(slot, slot, inputs, inputs).trace() + dispersion * ridge.precisions.minCoeff());
     // A spline absorbs its direction's length, and a surface the angle between its two.
     for (Index held = 0; held < ridge.term.dims(); ++held) {
-      stiffen(block, dictionary_->held_normal(ridge.term.directions.col(held), descent)(ridge.support),
+      stiffen(block, space.coordinates(dictionary_->held_normal(ridge.term.directions.col(held), descent)),
               stiffness);
     }
   }
@@ -87,7 +109,7 @@ Vector JointProblem::damped_step(double damping) const {
   };
   for (Index m = 0; m < count(layout_.ridges); ++m) {
     const Ridge& ridge = expansion_.ridges[m];
-    damp(layout_.ridges[m].directions, count(ridge.support) * ridge.term.dims(), 0);
+    damp(layout_.ridges[m].directions, layout_.spaces[m].size() * ridge.term.dims(), 0);
     damp(layout_.ridges[m].coefficients, ridge.shape().coefficients().size(), 0.1);
     if (layout_.loadings > 0) damp(layout_.ridges[m].loadings, layout_.loadings, 0.1);
   }
@@ -103,19 +125,17 @@ double JointProblem::attempt(double damping) {
   trial_ = moved(step);
   trial_sums_ = sum_rows(trial_, rows_, offset_, *runner_);
   const double value = trial_sums_.deviance + trial_.penalty();
-  if (!(value < 1.5 * objective()) && gram_rows_ < rows_.size) {
-    // So bad a step means that the subsample lacks rare rows that matter.
-    expansion_.gram_oversampling *= 4;
-    gram_rows_ *= 4;
-    linearise();
+  if (value < objective() || is_retry) return value;
+  if (!(value < 1.002 * objective()) &&
+      find_rare_rows(expansion_, trial_, layout_, rows_, offset_, *runner_)) {
+    form_gram(layout_);
+    form_hessian();
     return attempt(damping);
   }
-  if (!is_retry && value > objective()) {
-    // A step that overshoots is retried at the bottom of the parabola along it, which needs no factorisation.
-    const double fall = step.dot(descent_);
-    const double share = fall / (value - objective() + 2 * fall);
-    if (share > 0.08) shortened_ = share * step;
-  }
+  // A step that overshoots is retried at the bottom of the parabola along it, which needs no factorisation.
+  const double fall = step.dot(descent_);
+  const double share = fall / (value - objective() + 2 * fall);
+  if (share > 0.08) shortened_ = share * step;
   return value;
 }
 
@@ -129,8 +149,8 @@ Expansion JointProblem::moved(const Vector& step) const {
     coefficients += step.segment(slots.coefficients, coefficients.size());
     for (Index axis = 0; axis < ridge.term.dims(); ++axis) {
       auto direction = ridge.term.directions.col(axis);
-      direction(ridge.support) +=
-          step.segment(slots.directions + axis * count(ridge.support), count(ridge.support));
+      const StepSpace& space = layout_.spaces[m];
+      space.move(direction, step.segment(slots.directions + axis * space.size(), space.size()));
       const double rescaling = dictionary_->rescaling(direction);
       direction *= rescaling;
       if (ridge.shape().is_atom()) coefficients[1] *= rescaling;
@@ -153,7 +173,7 @@ const Matrix& JointProblem::posterior_root() {
     const Cholesky factor(hessian_);
     runner_->poll();
     if (factor.ok()) {
-      root_ = factor.inverse_factor() * std::sqrt(expansion_.dispersion);
+      root_ = factor.inverse_factor(runner_) * std::sqrt(expansion_.dispersion);
     } else {
       hessian_.diagonal() *= 1 + std::pow(100.0, retry - 5);
     }
@@ -161,15 +181,12 @@ const Matrix& JointProblem::posterior_root() {
   return root_;
 }
 
-Vector JointProblem::input_evidence(Index m) const {
+Vector JointProblem::input_evidence(Index m) {
   const Ridge& ridge = expansion_.ridges[m];
   const Array variances = dictionary_->geometry().covariance().diagonal().array() + 1e-12;
-  const Index inputs = count(ridge.support);
+  const Array curvature = variances * direction_curvatures()[m] + 1e-300;
   Vector evidence = Vector::Zero(variances.size());
   for (Index axis = 0; axis < ridge.term.dims(); ++axis) {
-    // An unused input's curvature is taken to be that of the used ones, for its variance.
-    const Vector known = gram_.diagonal().segment(layout_.ridges[m].directions + axis * inputs, inputs);
-    const Array curvature = variances * (known.sum() / variances(ridge.support).sum()) + 1e-300;
     const Array pull = curvature * ridge.term.directions.col(axis).array() +
                        sums_.by_direction.col(m * ridge.term.dims() + axis).array();
     evidence = evidence.cwiseMax((pull.square() / (expansion_.dispersion * curvature)).matrix());
@@ -188,14 +205,22 @@ void JointProblem::update_evidence(double other_freedom) {
     };
     const Index inputs = count(ridge.support);
     const Vector variances =
-        columns(layout_.ridges[m].directions, inputs * ridge.term.dims()).colwise().squaredNorm();
+        layout_.spaces[m].is_span()
+            ? Vector(expansion_.dispersion * wide_->variances(m).replicate(ridge.term.dims(), 1))
+            : Vector(
+                  columns(layout_.ridges[m].directions, inputs * ridge.term.dims()).colwise().squaredNorm());
     const auto curve = columns(layout_.ridges[m].coefficients, ridge.shape().coefficients().size());
     posteriors.push_back(
         {variances.reshaped(inputs, ridge.term.dims()).rowwise().sum(), cross(curve, curve)});
   }
-  for (Index m = 0; m < count(posteriors); ++m) expansion_.ridges[m].input_evidence = input_evidence(m);
+  if (selects_inputs(*dictionary_)) {
+    if (!sums_.has_all_inputs) sums_ = sum_rows(expansion_, rows_, offset_, *runner_, true);
+    for (Index m = 0; m < count(posteriors); ++m) expansion_.ridges[m].input_evidence = input_evidence(m);
+  }
+  wide_.reset();
+  curvatures_.resize(0);
   update_priors(expansion_, posteriors, dictionary_->geometry(),
-                gram_(layout_.intercept, layout_.intercept) / expansion_.dispersion);
+                gram_(layout_.intercept, layout_.intercept) / expansion_.dispersion, *runner_);
   for (Ridge& ridge : expansion_.ridges)
     ridge.direction_freedom += real(std::max<Index>(layout_.loadings - 1, 0));
   if (expansion_.loss.kind() == LossKind::log_loss) return;
@@ -204,36 +229,10 @@ void JointProblem::update_evidence(double other_freedom) {
 }
 
 void JointProblem::draw_posterior(Random& random) {
+  form_gram(Layout(expansion_));
+  form_hessian();
   const Matrix& root = posterior_root();
-  if (root.size() == 0) return;
-  const Matrix draws = cross(root, random.normal(layout_.size, kDraws));
-  const Rows rows = rows_.head(2048);
-  expansion_.intercept_draws = draws.middleRows(layout_.intercept, expansion_.intercept.size());
-  for (Index m = 0; m < count(layout_.ridges); ++m) {
-    Ridge& ridge = expansion_.ridges[m];
-    Term& term = ridge.term;
-    const Layout::Slots& slots = layout_.ridges[m];
-    const Index size = ridge.shape().coefficients().size();
-    term.draws.setZero(term.directions.size() + size + term.loadings.size(), kDraws);
-    for (Index axis = 0, slot = slots.directions; axis < term.dims(); ++axis) {
-      for (const Index j : ridge.support)
-        term.draws.row(axis * term.directions.rows() + j) = draws.row(slot++);
-    }
-    term.draws.bottomRows(layout_.loadings) = draws.middleRows(slots.loadings, layout_.loadings);
-    auto curve = term.draws.middleRows(term.directions.size(), size);
-    curve = draws.middleRows(slots.coefficients, size);
-    if (ridge.shape().is_atom()) continue;
-    // Curves are reported centred, so the error in a curve's mean belongs to the intercept.
-    const Matrix t = product(rows.z(), term.directions);
-    const Vector weights = rows.weights() / rows.weights().sum();
-    Vector mean_basis = Vector::Zero(size);
-    ridge.shape().for_each_run(t.data(), rows.size, [&](Index i, Index, Index at, const Eigen::Vector4d& b) {
-      mean_basis.segment<4>(at) += weights[i] * b;
-    });
-    const Eigen::RowVectorXd shift = cross(mean_basis, curve);
-    curve.rowwise() -= shift;
-    expansion_.intercept_draws += product(term.loadings, shift);
-  }
+  if (root.size() > 0) store_draws(expansion_, layout_, root, rows_.head(2048), random);
 }
 
 }  // namespace ridgepursuit

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "ridges/dictionary.hpp"
-#include "solvers/row_sums.hpp"
+#include "solvers/wide_directions.hpp"
 #include "support/random.hpp"
 
 namespace ridgepursuit {
@@ -22,15 +22,19 @@ class JointProblem {
   /// Re-estimates the priors and the dispersion, from the last linearisation.
   /// `other_freedom` is what the fixed terms have used.
   void update_evidence(double other_freedom);
-  /// Stores draws from the posterior at the last linearisation.
+  /// Stores draws from the posterior about the current point.
   void draw_posterior(Random& random);
 
   const Expansion& expansion() const { return expansion_; }
 
  private:
   void add_prior(Index m);
-  Vector input_evidence(Index m) const;
+  Vector input_evidence(Index m);
   Vector damped_step(double damping) const;
+  /// Each direction's Hessian as a multiple of the inputs' covariance.
+  const Vector& direction_curvatures();
+  void form_gram(Layout layout);
+  void form_hessian();
   Expansion moved(const Vector& step) const;
   /// A root R of the posterior covariance, R'R; empty if there is none.
   const Matrix& posterior_root();
@@ -42,13 +46,16 @@ class JointProblem {
   const Runner* runner_;
   Layout layout_;
   RowSums sums_;
-  Index gram_rows_;
   Matrix gram_;
   bool gram_is_single_ = false;
+  /// These two last until the next evidence update.
+  Vector curvatures_;
+  std::optional<WideDirections> wide_;
   Matrix hessian_;
   Matrix root_;
   Vector descent_;
   Vector shortened_;
+  /// The last step tried; once it is accepted, the point before it.
   Expansion trial_;
   RowSums trial_sums_;
 };

@@ -11,8 +11,10 @@ struct Effort {
   int rounds = 4;
   /// Stop when a round gains less than this share of the objective.
   double tolerance = 2e-3;
-  /// How many times more rows there are than the curves were fitted to; 0 if they are yet to settle.
-  double growth = 0;
+  /// How many times more rows there are than the curves were fitted to.
+  double growth = 1;
+  /// A trial moves only the newest term, whose curve is yet to settle.
+  bool is_trial = false;
 };
 
 struct Outcome {
@@ -23,11 +25,11 @@ struct Outcome {
 };
 
 /// Optimises all terms together, with their priors and knots.
-/// With `random`, it also draws from the posterior.
 Outcome update_jointly(Expansion& expansion, Rows rows, const Effort& effort, const Dictionary& dictionary,
-                       const Runner& runner, Random* random = nullptr);
+                       const Runner& runner);
 
-/// The intercept plus the sum of the terms.
-Matrix link_values(const Expansion& expansion, Rows rows, const Runner& runner);
+/// Stores draws from the posterior in the terms and the intercept.
+void draw_posterior(Expansion& expansion, Rows rows, const Dictionary& dictionary, Random& random,
+                    const Runner& runner);
 
 }  // namespace ridgepursuit

@@ -21,16 +21,18 @@ void set_spline(Ridge& ridge, Shape shape) {
 
 }  // namespace
 
-void start_spline(Ridge& ridge, Rows rows, const VectorRef& residual, const VectorRef& weights,
-                  const Runner& runner) {
+void start_spline(Ridge& ridge, Index intervals, Rows rows, const VectorRef& residual,
+                  const VectorRef& weights, const Runner& runner) {
   const Matrix t = product(rows.z(), ridge.term.directions);
-  set_spline(ridge,
-             blank_spline(t, t.cols() == 2 ? 5 : 16, rows.needs_fences(ridge.term.directions), runner));
+  set_spline(ridge, blank_spline(t, intervals, rows.needs_fences(ridge.term.directions), runner));
   const SplineSystem system = spline_system(ridge.shape(), t, residual, weights);
   const double squares = std::max(weights.dot(residual.cwiseAbs2()), 1e-280);
   const double n = real(t.rows());
   double noise = squares / n;
   ridge.strengths = Vector::Constant(count(*ridge.penalties), 0.3 * weights.mean() / noise);
+  // The evidence has one peak for a smooth curve and another for a rough one, and climbs the nearer.
+  for (Index k = 0; ridge.is_detail && k < ridge.strengths.size(); ++k)
+    ridge.strengths[k] *= 10 * real(intervals) / (*ridge.penalties)[k].trace();
   for (int round = 0; round < 4; ++round) {
     const Cholesky factor(system.gram + noise * ridge.coefficient_precision());
     if (!factor.ok()) break;
@@ -45,7 +47,7 @@ void start_spline(Ridge& ridge, Rows rows, const VectorRef& residual, const Vect
 }
 
 bool adapt_knots(Ridge& ridge, Rows rows, double growth, const Runner& runner) {
-  if (ridge.shape().is_atom()) return false;
+  if (ridge.shape().is_atom() || ridge.is_detail) return false;
   const Matrix t = product(rows.head(16384).z(), ridge.term.directions);
   const Index now = ridge.shape().bases()[0]->intervals();
   const Index wanted = wanted_intervals(ridge, growth);

@@ -1,26 +1,27 @@
 #pragma once
 
 #include "data/sample.hpp"
-#include "solvers/expansion.hpp"
+#include "solvers/layout.hpp"
 
-// Everything that a joint fit needs from the rows. `offset` is added to the expansion, and may be empty.
 namespace ridgepursuit {
 
+/// The deviance of an expansion, and minus half its gradient.
 struct RowSums {
   double deviance = 0;
   /// Weighted sums of the squared score and of the curvature.
   double score_squares = 0;
   double curvature = 0;
-  /// Minus half the deviance's gradient, in the order of a Layout.
-  Vector descent;
-  /// The same by every input of every direction, used or not.
+  /// By the inputs of every direction, and by the parameters that follow them in a Layout.
   Matrix by_direction;
+  Vector by_rest;
+  /// Whether `by_direction` covers the inputs that a ridge does not use.
+  bool has_all_inputs = true;
+
+  Vector descent(const Layout& layout) const;
 };
 
-RowSums sum_rows(const Expansion& expansion, Rows rows, const Matrix& offset, const Runner& runner);
-
-/// J'WJ, the Gauss-Newton approximation to half the deviance's Hessian.
-Matrix sum_gram(const Expansion& expansion, Rows rows, const Matrix& offset, bool single_precision,
-                const Runner& runner);
+/// `offset` is added to the expansion, and may be empty.
+RowSums sum_rows(const Expansion& expansion, Rows rows, const Matrix& offset, const Runner& runner,
+                 bool needs_all_inputs = false);
 
 }  // namespace ridgepursuit

@@ -12,7 +12,7 @@ bool selects_inputs(const Dictionary& dictionary) {
 }
 
 bool revise_support(Ridge& ridge, const Dictionary& dictionary) {
-  if (ridge.input_evidence.size() == 0 || !selects_inputs(dictionary)) return false;
+  if (ridge.input_evidence.size() == 0 || ridge.is_detail) return false;
   constexpr double kFalseShare = 0.3;
   constexpr Index kLeastInputs = 4;
   // Benjamini and Hochberg's rule is strict when few inputs matter, and lenient when many do.

@@ -107,17 +107,20 @@ Vector Cholesky::solve(Vector b) const {
   return b;
 }
 
-Matrix Cholesky::inverse_factor() const {
+Matrix Cholesky::inverse_factor(const Runner* runner) const {
   // A panel of the inverse is zero above its diagonal, which saves two thirds of a full solve.
-  constexpr Index kPanel = 48;
   const Index size = factor_.rows();
+  const Index panel = size < 256 ? 24 : 48;
   Matrix inverse = Matrix::Identity(size, size);
-  for (Index first = 0; first < size; first += kPanel) {
+  const Execution serial{1, {}};
+  const Runner alone(serial);
+  (runner != nullptr ? *runner : alone).for_each(ceil_div(size, panel), std::pow(size, 3) / 30, [&](Index k) {
+    const Index first = k * panel;
     const Index rest = size - first;
     factor_.bottomRightCorner(rest, rest)
         .triangularView<Eigen::Lower>()
-        .solveInPlace(inverse.block(first, first, rest, std::min(kPanel, rest)));
-  }
+        .solveInPlace(inverse.block(first, first, rest, std::min(panel, rest)));
+  });
   return inverse;
 }
 

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "ridgepursuit/views.hpp"
+#include "support/parallel.hpp"
 
 // Eigen's heavy kernels are compiled once, behind the functions here.
 namespace ridgepursuit {
@@ -75,7 +76,7 @@ class Cholesky {
   bool ok() const { return ok_; }
   Vector solve(Vector b) const;
   /// L^-1, so that A^-1 = L^-T L^-1.
-  Matrix inverse_factor() const;
+  Matrix inverse_factor(const Runner* runner = nullptr) const;
   Vector pivots() const { return factor_.diagonal().cwiseAbs2(); }
 
  private:

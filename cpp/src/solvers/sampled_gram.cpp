@@ -1,0 +1,52 @@
+#include "solvers/sampled_gram.hpp"
+
+#include "solvers/jacobian.hpp"
+
+namespace ridgepursuit {
+namespace {
+
+Rows gram_subsample(Rows rows, const Layout& layout) {
+  return rows.head(std::max<Index>({3072, 6 * layout.size, rows.size / 16}));
+}
+
+}  // namespace
+
+Matrix sampled_gram(const Expansion& expansion, const Layout& layout, Rows rows, const Matrix& offset,
+                    bool single_precision, const Runner& runner) {
+  const Rows some = gram_subsample(rows, layout);
+  Matrix gram = sum_gram(expansion, layout, some, offset, single_precision, runner);
+  if (some.size == rows.size) return gram;
+  gram *= rows.weights().sum() / some.weights().sum();
+  if (expansion.rare_rows.empty()) return gram;
+  const Sample rare(rows, expansion.rare_rows);
+  const Matrix rare_offset = offset.size() > 0 ? offset(expansion.rare_rows, Eigen::all) : Matrix();
+  return gram + sum_gram(expansion, layout, rare.training(), rare_offset, single_precision, runner);
+}
+
+bool find_rare_rows(Expansion& expansion, const Expansion& failed, const Layout& layout, Rows rows,
+                    const Matrix& offset, const Runner& runner) {
+  const Index sampled = gram_subsample(rows, layout).size;
+  if (sampled == rows.size) return false;
+  // Each row's share of step' J'WJ step.
+  Matrix eta = link_values(expansion, rows, runner);
+  const Matrix squares = (link_values(failed, rows, runner) - eta).cwiseAbs2();
+  if (offset.size() > 0) eta += offset;
+  Vector effects = expansion.loss.curvature(rows.y(), eta)
+                       .cwiseProduct(squares)
+                       .rowwise()
+                       .sum()
+                       .cwiseProduct(rows.weights());
+  const double foretold = effects.head(sampled).mean() * real(rows.size) + effects(expansion.rare_rows).sum();
+  effects.head(sampled).setZero();
+  effects(expansion.rare_rows).setZero();
+  const double least = std::max(foretold / 300, effects.maxCoeff() / 1000);
+  std::vector<Index> found;
+  for (Index i = 0; i < effects.size(); ++i) {
+    if (effects[i] > least) found.push_back(i);
+  }
+  if (!(effects(found).sum() > 0.3 * foretold)) return false;
+  expansion.rare_rows.insert(expansion.rare_rows.end(), found.begin(), found.end());
+  return true;
+}
+
+}  // namespace ridgepursuit
