@@ -14,13 +14,13 @@ bool selects_inputs(const Dictionary& dictionary) {
 bool revise_support(Ridge& ridge, const Dictionary& dictionary) {
   if (ridge.input_evidence.size() == 0 || ridge.is_detail) return false;
   constexpr double kFalseShare = 0.3;
-  constexpr Index kLeastInputs = 4;
+  const Index least = ridge.term.dims() == 1 ? 1 : 4;
   // Benjamini and Hochberg's rule is strict when few inputs matter, and lenient when many do.
   const std::vector<Index>& inputs = dictionary.geometry().varying;
   const Vector evidence = std::exchange(ridge.input_evidence, {})(inputs);
   const std::vector<Index> order = ascending(-evidence);
   Index kept = count(order);
-  while (kept > kLeastInputs &&
+  while (kept > least &&
          std::erfc(std::sqrt(evidence[order[kept - 1]] / 2)) > kFalseShare * real(kept) / real(count(order)))
     --kept;
   std::vector<Index> support(kept);
