@@ -144,10 +144,27 @@ def test_an_additive_target_gives_one_column_a_term():
     assert_allclose(model.directions_, np.eye(8)[[2, 5]])
 
 
-def test_fine_detail_along_one_input_is_kept(tmp_path):
+def test_a_term_of_one_input_admits_another_that_only_all_rows_reveal():
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(100_000, 6))
+    model = ProjectionPursuitRegressor(1).fit(X, np.tanh(2 * (X[:, 0] + 0.05 * X[:, 1])) + rng.normal(size=len(X)))
+    assert_allclose(model.directions_[0], [1, 0.05, 0, 0, 0, 0], atol=0.015)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_two_monotone_ridges_among_many_inputs_are_not_merged(seed):
+    rng = np.random.default_rng(seed)
+    X, axes = rng.uniform(-1, 1, (5000, 120)), np.linalg.qr(rng.normal(size=(120, 2)))[0]
+    y = np.sin(3 * X @ axes[:, 0]) + np.tanh(4 * X @ axes[:, 1]) + rng.normal(0, 0.2, len(X))
+    assert np.abs(ProjectionPursuitRegressor().fit(X, y).directions_ @ axes).max(axis=0).min() > 0.99
+
+
+@pytest.mark.parametrize("wild_rows", [0, 3])
+def test_fine_detail_along_one_input_is_kept(wild_rows, tmp_path):
     rng = np.random.default_rng(0)
     X = np.column_stack([rng.integers(0, 150, 6000), rng.normal(size=(6000, 2))])
     truth = np.tanh(X[:, 1] + X[:, 2]) + rng.normal(0, 0.15, 150)[X[:, 0].astype(int)]
+    X[:wild_rows, 0] = 9999
     model = ProjectionPursuitRegressor().fit(X[:5000], truth[:5000] + rng.normal(0, 0.2, 5000))
     assert np.std(model.predict(X[5000:]) - truth[5000:]) < 0.06
     assert model.n_terms_ <= 3
@@ -164,11 +181,13 @@ def test_rows_that_a_subsample_misses_are_still_fitted():
     assert np.abs(model.predict(X[:12]) - truth[:12]).max() < 0.1
 
 
-def test_a_noisy_steep_end_is_not_followed_far():
+@pytest.mark.parametrize("loss", ["squared_error", "huber"])
+@pytest.mark.parametrize(("noise", "rise"), [(0.1, 0.25), (1e-4, 1.0)])
+def test_a_steep_end_is_followed_far_only_in_a_nearly_exact_fit(loss, noise, rise):
     rng = np.random.default_rng(0)
     X = rng.uniform(0, 1, (2000, 1))
-    model = ProjectionPursuitRegressor(1).fit(X, X[:, 0] ** 12 + rng.normal(0, 0.1, 2000))
-    assert 0.1 < np.diff(model.predict([[X.max()], [2.0]]))[0] < 0.35
+    model = ProjectionPursuitRegressor(1, loss=loss).fit(X, X[:, 0] ** 12 + rng.normal(0, noise, 2000))
+    assert np.diff(model.predict([[X.max()], [2.0]]))[0] == pytest.approx(rise, rel=0.15)
 
 
 def test_backfitting_many_rows_refits_them_all():

@@ -73,7 +73,7 @@ def test_curves_use_the_given_axes_on_one_scale():
     axes = plot.curves(model, X, y, axes=given)
     assert axes == list(given)
     assert axes[0].get_ylim() == axes[1].get_ylim()
-    assert_allclose(axes[1].lines[0].get_ydata(), model.curve(1).value)
+    assert_allclose(axes[1].lines[0].get_ydata(), model.curve(1, 1000).value)
     partial = model.predict_terms(X)[:, 0] + y - model.predict(X)
     assert_allclose(np.sort(axes[0].collections[0].get_offsets()[:, 1]), np.sort(partial))
 
@@ -82,7 +82,7 @@ def test_several_classes_are_plotted_one_at_a_time():
     X, y, _, _ = base()
     model = ProjectionPursuitClassifier().fit(X, np.digitize(y, [0, 1]))
     assert_allclose(
-        plot.curves(model, X, output=2)[0].lines[-1].get_ydata(), model.loadings_[0, 2] * model.curve(0).value
+        plot.curves(model, X, output=2)[0].lines[-1].get_ydata(), model.loadings_[0, 2] * model.curve(0, 1000).value
     )
     assert plot.explanation(model, X[0], output=2).get_title().endswith(f"{model.predict_proba(X)[0, 2]:.5g}")
 

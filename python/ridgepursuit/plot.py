@@ -113,7 +113,7 @@ def curves(
         projections, values = np.asarray(model.transform(X))[shown], model.predict_terms(X)[shown]
         residuals = _working_residuals(model, X, y, output)
     for term, ax in zip(chosen, panels, strict=False):
-        curve, loading = model.curve(term), model.loadings_[term, output]
+        curve, loading = model.curve(term, 1000), model.loadings_[term, output]
         place, label = _projection_axis(model, term)
         value, error = loading * curve.value, 2 * abs(loading) * curve.standard_error
         if X is not None and residuals is not None:

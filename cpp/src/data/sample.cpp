@@ -9,11 +9,19 @@ namespace {
 
 void gather(InputMatrix source, const std::vector<Index>& rows, Eigen::Ref<Matrix> out,
             const Runner& runner) {
-  runner.for_blocks(count(rows), 128, 5 + real(source.cols), [&](Index first, Index size) {
-    for (Index j = 0; j < source.cols; ++j) {
-      for (Index i = first; i < first + size; ++i) out(i, j) = source(rows[i], j);
-    }
-  });
+  if (rows.empty()) return;
+  // Rows come in random order, so the source is read along whichever side it is stored by.
+  const Index block = source.row_stride == 1 ? 1 << 20 : 128;
+  const Index width = source.row_stride == 1 ? 1 : source.cols;
+  const Index blocks = ceil_div(count(rows), block);
+  runner.for_blocks(blocks * (source.cols / width), 1, real(std::min(block, count(rows)) * (5 + width)),
+                    [&](Index tile, Index) {
+                      const Index first = tile % blocks * block;
+                      const Index end = std::min(first + block, count(rows));
+                      for (Index j = tile / blocks * width; j < (tile / blocks + 1) * width; ++j) {
+                        for (Index i = first; i < end; ++i) out(i, j) = source(rows[i], j);
+                      }
+                    });
 }
 
 }  // namespace

@@ -34,6 +34,8 @@ class Loss {
   double metric_per_deviance() const { return kind_ == LossKind::log_loss ? 0.5 : 1 / real(outputs_); }
   /// The metric is in the units of y to this power.
   int metric_power() const;
+  /// A standardised metric, on the scale of a squared error.
+  double as_squared(double metric) const { return adapts() ? square(metric) : metric; }
 
   /// Whether Huber's threshold or the pinball's smoothing follows the residuals.
   bool adapts() const { return kind_ == LossKind::huber || kind_ == LossKind::quantile; }

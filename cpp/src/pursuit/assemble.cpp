@@ -186,7 +186,7 @@ ModelData assemble(std::vector<Fit> fits, const Sample& sample, const Options& o
   const bool are_steps =
       fits.size() == 1 && (options.update == Update::pure || options.update == Update::relaxed);
   const std::vector<Step>& history = fits[0].summary.history;
-  const double train_loss = history.empty() ? 0 : history.back().train_loss;
+  const double train_loss = history.empty() ? 0 : loss.as_squared(history.back().train_loss);
   ModelData data = average(std::move(fits));
   data.link = loss.link();
   data.scaling = sample.scaling;
@@ -195,7 +195,7 @@ ModelData assemble(std::vector<Fit> fits, const Sample& sample, const Options& o
   measure_terms(data, are_steps, rows.head(kMeasuredRows), execution);
   data.importances = importances(flatten(data.terms),
                                  rows.head(std::clamp<Index>(20000 / rows.z().cols(), 256, 1024)), runner);
-  measure_noise(data, loss.adapts() ? square(optimism) : optimism, rows.head(4096), runner);
+  measure_noise(data, loss.as_squared(optimism), rows.head(4096), runner);
   return data;
 }
 

@@ -1,5 +1,6 @@
 #include "pursuit/detail_ridge.hpp"
 
+#include "ridges/spline_fit.hpp"
 #include "search/search.hpp"
 #include "solvers/knots.hpp"
 
@@ -16,16 +17,15 @@ struct Detail {
 };
 
 /// Products of different rows' residuals in one bin have mean zero, unless the bin has an effect of its own.
-Detail measure_detail(const VectorRef& input, const Target& target) {
-  const Index bins = std::min(kMostBins, input.size() / 8);
-  const double low = input.minCoeff();
-  const double bins_per_unit = (real(bins) - 0.5) / (input.maxCoeff() - low + 1e-100);
-  Eigen::Array3Xd sums = Eigen::Array3Xd::Zero(3, bins);
-  for (Index i = 0; i < input.size(); ++i) {
+Detail measure_detail(const VectorRef& input, const Target& target, const Runner& runner) {
+  // The bins are a spline's pieces, so they follow a skewed input as its knots will.
+  const BasisPointer bins =
+      blank_spline(input, std::min(kMostBins, input.size() / 8), false, runner).bases()[0];
+  Eigen::Array3Xd sums = Eigen::Array3Xd::Zero(3, count(bins->pieces()));
+  bins->locate(input.data(), input.size(), [&](Index i, Index bin) {
     const double pull = target.weights[i] * target.residual[i];
-    sums.col(static_cast<Index>((input[i] - low) * bins_per_unit)) +=
-        Eigen::Array3d(target.weights[i], pull, pull * pull);
-  }
+    sums.col(bin) += Eigen::Array3d(target.weights[i], pull, pull * pull);
+  });
   const Array weights = sums.row(0) + 1e-300;
   const Array chance = sums.row(2).transpose() / weights;
   const double gain = (sums.row(1).transpose().square() / weights - chance).sum();
@@ -49,7 +49,7 @@ std::optional<Ridge> propose_detail(const Expansion& expansion, Rows rows, const
   }
   std::vector<Detail> details(inputs.size());
   runner.for_each(count(inputs), 3 * real(rows.size * count(inputs)),
-                  [&](Index k) { details[k] = measure_detail(rows.z().col(inputs[k]), target); });
+                  [&](Index k) { details[k] = measure_detail(rows.z().col(inputs[k]), target, runner); });
   const auto best = std::max_element(details.begin(), details.end(), [](const Detail& a, const Detail& b) {
     return a.sure_gain < b.sure_gain;
   });

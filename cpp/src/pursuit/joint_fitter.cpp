@@ -60,7 +60,7 @@ class JointFitter : public Fitter {
   enum class Phase : std::uint8_t { grow, prune, detail, refit, done };
 
   bool is_sized() const { return task_.options->n_terms.has_value(); }
-  bool is_precise() const { return std::pow(best_.train_loss, task_.loss.adapts() ? 2 : 1) < kPreciseEnough; }
+  bool is_precise() const { return task_.loss.as_squared(best_.train_loss) < kPreciseEnough; }
   /// A fit of a given size grows past it too.
   Index size_limit() const { return task_.max_terms() + (is_sized() && task_.max_terms() > 0 ? 1 : 0); }
   bool can_grow() const {

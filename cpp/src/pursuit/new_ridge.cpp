@@ -20,46 +20,27 @@ Vector promising_loadings(const Matrix& score, Rows rows, const Geometry& geomet
   return eigenvectors(cross(trend, trend)).rightCols<1>();
 }
 
-/// For each direction of unit deviation, the uncorrelated one along which the residual's dependence on it
-/// changes most. Its deviation grows with that change.
-Matrix interacting_directions(const Target& target, const Matrix& firsts, const Geometry& geometry,
-                              const Runner& runner) {
-  constexpr Index kOrders = 4;
-  const Matrix projections = target.rows.project(firsts, runner);
+/// The direction, uncorrelated with `first`, along which the residual's dependence on `first` changes most.
+Vector interacting_direction(const Target& target, const Vector& first, const Geometry& geometry) {
+  const Array t = product(target.rows.z(), first);
   const Array pull = target.weights.array() * target.residual.array();
-  Matrix moments(pull.size(), kOrders * firsts.cols());
-  for (Index m = 0; m < firsts.cols(); ++m) {
-    const Array t = projections.col(m).cwiseMax(-3).cwiseMin(3);
-    moments.middleCols<kOrders>(kOrders * m) << pull, pull * t, pull * (t.square() - 1) / std::sqrt(2.0),
-        pull * t * (t.square() - 3) / std::sqrt(6.0);
-  }
-  const Matrix trends = product(geometry.whitener, cross(geometry.whitener, cross(target.rows.z(), moments)));
-  Matrix result(firsts.rows(), firsts.cols());
-  for (Index m = 0; m < firsts.cols(); ++m) {
-    Matrix own = trends.middleCols<kOrders>(kOrders * m);
-    own -= product(firsts.col(m), cross(product(geometry.covariance(), firsts.col(m)), own));
-    result.col(m) =
-        product(own, eigenvectors(cross(own, product(geometry.covariance(), own))).rightCols<1>());
-  }
-  return result;
+  Matrix moments(t.size(), 3);
+  moments << pull, pull * t, pull * (t.square() - 1) / std::sqrt(2.0);
+  Matrix directions = product(geometry.whitener, cross(geometry.whitener, cross(target.rows.z(), moments)));
+  directions -= product(first, cross(product(geometry.covariance(), first), directions));
+  return product(directions,
+                 eigenvectors(cross(directions, product(geometry.covariance(), directions))).rightCols<1>());
 }
 
-/// A term that has merged two ridges leaves a residual that shows no trend alone, but interacts with the
-/// term. The ridges then lie to either side of the term's direction.
-Matrix splitting_directions(const Expansion& expansion, const Target& target, const Geometry& geometry,
-                            const Runner& runner) {
-  const Index terms = std::min<Index>(count(expansion.ridges), 8);
-  if (terms == 0) return {};
-  Matrix firsts(target.rows.z().cols(), terms);
-  for (Index m = 0; m < terms; ++m) firsts.col(m) = geometry.unit(expansion.ridges[m].term.directions.col(0));
-  const Matrix seconds = interacting_directions(target, firsts, geometry, runner);
-  const std::vector<Index> order =
-      ascending(Vector::NullaryExpr(terms, [&](Index m) { return -geometry.deviation(seconds.col(m)); }));
-  Matrix starts(firsts.rows(), 2 * std::min<Index>(terms, 2));
-  for (Index k = 0; k < starts.cols(); ++k)
-    starts.col(k) =
-        firsts.col(order[k / 2]) + (k % 2 == 0 ? 1 : -1) * geometry.unit(seconds.col(order[k / 2]));
-  return starts;
+/// The directions of the few terms that matter most.
+std::vector<Vector> leading_directions(const Expansion& expansion) {
+  const std::vector<Ridge>& ridges = expansion.ridges;
+  std::vector<Vector> directions;
+  for (const Index m :
+       ascending(Vector::NullaryExpr(count(ridges), [&](Index k) { return -ridges[k].removal_cost; }))) {
+    if (count(directions) < 3) directions.emplace_back(ridges[m].term.directions.col(0));
+  }
+  return directions;
 }
 
 /// Two uncorrelated directions of unit deviation that span the plane, on the inputs that a term may use.
@@ -84,10 +65,12 @@ void start_atom_prior(Ridge& ridge, const Expansion& expansion) {
   ridge.strengths << strength, 0.02;
 }
 
+/// Without a `support`, the ridge starts with every input that it may use.
 Ridge start_ridge(Term term, std::vector<Index> support, const Target& target, const Expansion& expansion,
                   const Dictionary& dictionary, const Runner& runner) {
   Ridge ridge;
-  ridge.support = std::move(support);
+  ridge.is_selective = selects_inputs(dictionary) || !support.empty();
+  ridge.support = support.empty() ? dictionary.support(term.directions) : std::move(support);
   // A prior that is wide for the inputs that the direction already uses, and no wider for the rest.
   const Array size = term.directions(ridge.support, Eigen::all).rowwise().squaredNorm();
   ridge.precisions = 1 / (size + size.mean() * ((size > 0).count() == 1 ? 0.05 : 1) + 1e-12);
@@ -136,7 +119,7 @@ std::vector<Ridge> propose_ridges(const Expansion& expansion, Rows rows, const D
   const Target target = all.head(checks ? rows.size - rows.size / 8 : rows.size);
   SearchSettings settings;
   settings.with_intercept = true;
-  settings.hints = splitting_directions(expansion, target, geometry, runner);
+  settings.parents = leading_directions(expansion);
   const std::unique_ptr<Search> search = make_search(dictionary, settings);
   Proposal axis;
   const Proposal best = search->find(target, tolerance, random, runner, &axis).front();
@@ -148,10 +131,9 @@ std::vector<Ridge> propose_ridges(const Expansion& expansion, Rows rows, const D
     if (dims == 2) {
       const Vector first = best.term.directions;
       const Vector second =
-          ridges.empty() ? interacting_directions(target, first, geometry, runner) : term.directions;
+          ridges.empty() ? interacting_direction(target, first, geometry) : Vector(term.directions);
       term.directions = plane(first, second, dictionary, random);
     }
-    if (support.empty()) support = dictionary.support(term.directions);
     ridges.push_back(start_ridge(std::move(term), std::move(support), target, expansion, dictionary, runner));
   };
   enter(best.term);
@@ -163,8 +145,8 @@ std::vector<Ridge> propose_ridges(const Expansion& expansion, Rows rows, const D
       ridges.clear();
   }
   if (has_axis) {
-    // A single input fits less noise, and often wins once freedom is charged for. One trial may turn from
-    // it; another keeps to it, or among many inputs admits only those that earn it.
+    // A single input fits less noise, and often wins once freedom is charged for. One trial turns from it
+    // freely; another admits only the inputs that earn it.
     const Term term = dictionary.has_atoms() ? search->freeze(target, axis, runner) : axis.term;
     Index input = 0;
     term.directions.col(0).cwiseAbs().maxCoeff(&input);

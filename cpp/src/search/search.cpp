@@ -54,7 +54,7 @@ std::vector<Proposal> Search::find(const Target& target, double tolerance, Rando
   // The default tolerance descends from four starts; each tenfold cut adds two.
   const double digits = -std::log10(std::clamp(tolerance, 1e-12, 1.0));
   const Index descents = std::max<Index>(1, 2 * static_cast<Index>(digits));
-  const Matrix starts = find_starts(target, *dictionary_, settings_.hints, descents, random, runner);
+  const Matrix starts = find_starts(target, *dictionary_, settings_.parents, descents, random, runner);
   std::vector<Proposal> proposals(starts.cols());
   const double pass = real(target.rows.size) * (20 + 0.2 * real(starts.rows()));
   // Starts share their passes over the rows.
@@ -70,9 +70,11 @@ std::vector<Proposal> Search::find(const Target& target, double tolerance, Rando
     const bool is_axis = (proposal.term.directions.array() != 0).count() == 1;
     if (best_axis != nullptr && is_axis && proposal.criterion < best_axis->criterion) *best_axis = proposal;
   }
-  // Among many inputs, the starts that are any good lead to the same few places.
-  const bool is_wide = StepSpace::is_wide(dictionary_->geometry().varying);
-  proposals = distinct_best(std::move(proposals), is_wide ? 2 : descents, dictionary_->geometry());
+  // On a large, wide table each descent is slow, and the starts that the smoother ranks best lead to the same
+  // few places.
+  const bool is_slow = !dictionary_->has_atoms() && StepSpace::is_wide(dictionary_->geometry().varying) &&
+                       target.rows.z().size() > 1000000;
+  proposals = distinct_best(std::move(proposals), is_slow ? 2 : descents, dictionary_->geometry());
   runner.for_each(count(proposals), 20 * pass, [&](Index k) {
     // A sparse direction chooses its inputs from the best dense one nearby.
     if (dictionary_->is_sparse() && dictionary_->max_inputs() > 1) {

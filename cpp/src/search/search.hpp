@@ -71,8 +71,8 @@ struct SearchSettings {
   /// The term will be refitted with an intercept, so the search allows for one.
   bool with_intercept = false;
   double penalty = 0;
-  /// Directions to start from, beside the usual ones; may be empty.
-  Matrix hints = {};
+  /// Directions of earlier terms, each of which may have merged two ridges.
+  std::vector<Vector> parents = {};
 };
 
 /// A possible next term. Smoothers leave its shape for `freeze`.

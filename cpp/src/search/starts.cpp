@@ -15,32 +15,49 @@ struct Sphered {
   FloatMatrix project(const FloatMatrix& v) const { return product(z, product(whitener, v)); }
   /// u' values
   FloatMatrix moments(const FloatMatrix& values) const { return cross(whitener, cross(z, values)); }
-  /// sum r u u' v, reading each block of rows once.
-  Vector curvature_along(const Vector& v) const {
+  /// sum weight u u' v, reading each block of rows once.
+  Vector curvature_along(const Vector& v, const FloatVector& weights) const {
     const Index block = std::max<Index>(512, 65536 / z.cols());
     const FloatMatrix direction = product(whitener, FloatVector(v.cast<float>()));
     FloatMatrix sum = FloatVector::Zero(z.cols());
     for (Index first = 0; first < z.rows(); first += block) {
       const auto rows = z.middleRows(first, std::min(block, z.rows() - first));
-      sum += cross(rows, FloatVector(product(rows, direction).cwiseProduct(r.segment(first, rows.rows()))));
+      sum += cross(rows,
+                   FloatVector(product(rows, direction).cwiseProduct(weights.segment(first, rows.rows()))));
     }
     return cross(whitener, sum).cast<double>();
   }
 };
 
-/// The eigenvectors of sum r u u' with the least and greatest eigenvalues, by Lanczos's method.
-Matrix curvature_axes(const Sphered& rows, Vector next, const Runner& runner) {
+/// The eigenvectors of sum weight u u' at both ends of its spectrum, the stronger first, by Lanczos's method.
+Matrix curvature_axes(const Sphered& rows, const FloatVector& weights, Vector next, const Runner& runner) {
   const Index d = rows.z.cols();
   Matrix basis = Matrix::Zero(d, std::min<Index>(d, 12));
   Matrix images = basis;
   for (Index k = 0; k < basis.cols(); ++k) {
     for (int pass = 0; pass < 2; ++pass) next = (next - product(basis, cross(basis, next))).normalized();
     basis.col(k) = next;
-    images.col(k) = next = rows.curvature_along(next);
+    images.col(k) = next = rows.curvature_along(next, weights);
     runner.poll();
   }
-  const Matrix axes = product(basis, eigenvectors(cross(basis, images)));
-  return axes(Eigen::all, {Index{0}, axes.cols() - 1});
+  const Matrix reduced = cross(basis, images);
+  Matrix ends = eigenvectors(reduced)(Eigen::all, {Index{0}, basis.cols() - 1});
+  if (cross(ends, product(reduced, ends)).trace() > 0) ends.rowwise().reverseInPlace();
+  return product(basis, ends);
+}
+
+/// A term that has merged two ridges leaves a residual with no trend of its own, but r t has one, or a
+/// curvature, where t is the term's projection. The ridges lie to either side of the term along that.
+Matrix split_starts(const Sphered& rows, const Vector& parent, const Vector& first, const Runner& runner) {
+  FloatVector pull = rows.project(parent.cast<float>()).cwiseMax(-3).cwiseMin(3).cwiseProduct(rows.r);
+  pull.array() -= pull.mean();
+  Matrix across(parent.size(), 2);
+  across << rows.moments(pull).cast<double>(), curvature_axes(rows, pull, first, runner).col(0);
+  across -= product(parent, cross(parent, across));
+  across.colwise().normalize();
+  Matrix starts(parent.size(), 4);
+  starts << across, -across;
+  return starts.colwise() + parent;
 }
 
 /// Cosines and sines to three digits, which is all that a start needs.
@@ -92,8 +109,9 @@ Vector fourier_peak(const Sphered& rows, FloatMatrix frequencies, const Runner& 
   return frequencies.cast<double>();
 }
 
-/// The trend, the two curvature axes, Fourier peaks and random directions, in sphered coordinates.
-Matrix sphered_starts(const Sphered& rows, Index breadth, Random& random, const Runner& runner) {
+/// The trend, the two curvature axes, Fourier peaks, splits and random directions, in sphered coordinates.
+Matrix sphered_starts(const Sphered& rows, const std::vector<Vector>& parents, Index breadth, Random& random,
+                      const Runner& runner) {
   const Index d = rows.z.cols();
   // Random starts rarely reach a high frequency among many inputs, so few are spent there.
   const Index batch = d <= 30 ? std::min<Index>(12, d * d / 6 + 2) : (d <= 100 ? 4 : 3);
@@ -101,12 +119,14 @@ Matrix sphered_starts(const Sphered& rows, Index breadth, Random& random, const 
   const Vector first = random.normal(d, 1);
   Matrix frequencies = random.normal(d, batch * peaks);
   for (auto start : frequencies.colwise()) start *= (1 + 2 * random.uniform()) / start.norm();
-  Matrix starts(d, 3 + 2 * peaks);
+  Matrix starts(d, 3 + 2 * peaks + 4 * count(parents));
   starts.col(0) = rows.moments(rows.r).cast<double>();
   starts.rightCols(peaks) = random.normal(d, peaks);
-  runner.for_each(1 + peaks, real(rows.z.size() * frequencies.cols()), [&](Index k) {
+  runner.for_each(1 + peaks + count(parents), real(rows.z.size() * frequencies.cols()), [&](Index k) {
     if (k == 0) {
-      starts.middleCols<2>(1) = curvature_axes(rows, first, runner);
+      starts.middleCols<2>(1) = curvature_axes(rows, rows.r, first, runner);
+    } else if (const Index parent = k - 1 - peaks; parent >= 0) {
+      starts.middleCols<4>(3 + peaks + 4 * parent) = split_starts(rows, parents[parent], first, runner);
     } else {
       starts.col(2 + k) =
           fourier_peak(rows, frequencies.middleCols((k - 1) * batch, batch).cast<float>(), runner);
@@ -131,8 +151,8 @@ std::vector<Index> promising_axes(const Sphered& rows, std::vector<Index> inputs
 
 }  // namespace
 
-Matrix find_starts(const Target& target, const Dictionary& dictionary, const Matrix& hints, Index breadth,
-                   Random& random, const Runner& runner) {
+Matrix find_starts(const Target& target, const Dictionary& dictionary, const std::vector<Vector>& parents,
+                   Index breadth, Random& random, const Runner& runner) {
   const Geometry& geometry = dictionary.geometry();
   const Index d = target.rows.z().cols();
   const auto identity = Matrix::Identity(d, d);
@@ -146,11 +166,20 @@ Matrix find_starts(const Target& target, const Dictionary& dictionary, const Mat
     prefer_huge_pages(rows.z.data(), rows.z.size() * sizeof(float));
     runner.for_each(d, real(rows.z.size()) / 2,
                     [&](Index j) { rows.z.col(j) = target.rows.z().col(j).cast<float>(); });
-    const Matrix sphered = sphered_starts(rows, breadth, random, runner);
-    const std::vector<Index> axes = promising_axes(rows, geometry.varying, 3 * breadth);
-    starts.resize(d, sphered.cols() + hints.cols() + count(axes));
-    starts << product(geometry.whitener, sphered), hints.reshaped(d, hints.cols()),
-        identity(Eigen::all, axes);
+    std::vector<Vector> sphered_parents = parents;
+    for (Vector& parent : sphered_parents)
+      parent = cross(geometry.whitener, product(geometry.regularised, parent)).normalized();
+    const Matrix sphered = sphered_starts(rows, sphered_parents, breadth, random, runner);
+    std::vector<Index> axes = promising_axes(rows, geometry.varying, 3 * breadth);
+    // A term takes up the trends of its own inputs, and may leave something finer along them.
+    for (const Vector& parent : parents) {
+      for (Index j = 0; j < d; ++j) {
+        const bool is_main = std::abs(parent[j]) > 0.5 * parent.norm();
+        if (is_main && std::find(axes.begin(), axes.end(), j) == axes.end()) axes.push_back(j);
+      }
+    }
+    starts.resize(d, sphered.cols() + count(axes));
+    starts << product(geometry.whitener, sphered), identity(Eigen::all, axes);
   }
   for (auto start : starts.colwise()) {
     if (!start.allFinite() || start.isZero(0)) start = identity.col(geometry.varying[0]);

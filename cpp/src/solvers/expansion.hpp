@@ -15,6 +15,8 @@ struct Ridge {
   /// The quadratic forms in its coefficients, and the prior's weight on each.
   std::shared_ptr<const std::vector<Matrix>> penalties;
   Vector strengths;
+  /// Whether inputs join and leave the support by a test of their evidence.
+  bool is_selective = false;
   /// A curve of fine detail keeps its one input and its many knots.
   bool is_detail = false;
 

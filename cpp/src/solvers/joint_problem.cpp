@@ -6,7 +6,6 @@
 #include "solvers/jacobian.hpp"
 #include "solvers/posterior_draws.hpp"
 #include "solvers/sampled_gram.hpp"
-#include "solvers/support.hpp"
 
 namespace ridgepursuit {
 namespace {
@@ -32,7 +31,7 @@ JointProblem::JointProblem(Expansion expansion, Rows rows, Matrix offset, const 
 const Vector& JointProblem::direction_curvatures() {
   if (curvatures_.size() == 0)
     curvatures_ =
-        rows_.weights().sum() * mean_squared_slopes(expansion_, rows_.head(2048), offset_, *runner_);
+        rows_.weights().sum() * mean_squared_slopes(expansion_, rows_.head(1024), offset_, *runner_);
   return curvatures_;
 }
 
@@ -130,7 +129,7 @@ double JointProblem::attempt(double damping) {
       find_rare_rows(expansion_, trial_, layout_, rows_, offset_, *runner_)) {
     form_gram(layout_);
     form_hessian();
-    return attempt(damping);
+    return value;
   }
   // A step that overshoots is retried at the bottom of the parabola along it, which needs no factorisation.
   const double fall = step.dot(descent_);
@@ -213,9 +212,10 @@ void JointProblem::update_evidence(double other_freedom) {
     posteriors.push_back(
         {variances.reshaped(inputs, ridge.term.dims()).rowwise().sum(), cross(curve, curve)});
   }
-  if (selects_inputs(*dictionary_)) {
+  for (Index m = 0; m < count(posteriors); ++m) {
+    if (!expansion_.ridges[m].is_selective) continue;
     if (!sums_.has_all_inputs) sums_ = sum_rows(expansion_, rows_, offset_, *runner_, true);
-    for (Index m = 0; m < count(posteriors); ++m) expansion_.ridges[m].input_evidence = input_evidence(m);
+    expansion_.ridges[m].input_evidence = input_evidence(m);
   }
   wide_.reset();
   curvatures_.resize(0);

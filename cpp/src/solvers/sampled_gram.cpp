@@ -1,5 +1,7 @@
 #include "solvers/sampled_gram.hpp"
 
+#include <iterator>
+
 #include "solvers/jacobian.hpp"
 
 namespace ridgepursuit {
@@ -17,9 +19,12 @@ Matrix sampled_gram(const Expansion& expansion, const Layout& layout, Rows rows,
   Matrix gram = sum_gram(expansion, layout, some, offset, single_precision, runner);
   if (some.size == rows.size) return gram;
   gram *= rows.weights().sum() / some.weights().sum();
-  if (expansion.rare_rows.empty()) return gram;
-  const Sample rare(rows, expansion.rare_rows);
-  const Matrix rare_offset = offset.size() > 0 ? offset(expansion.rare_rows, Eigen::all) : Matrix();
+  std::vector<Index> unsampled;
+  std::copy_if(expansion.rare_rows.begin(), expansion.rare_rows.end(), std::back_inserter(unsampled),
+               [&](Index row) { return row >= some.size; });
+  if (unsampled.empty()) return gram;
+  const Sample rare(rows, unsampled);
+  const Matrix rare_offset = offset.size() > 0 ? offset(unsampled, Eigen::all) : Matrix();
   return gram + sum_gram(expansion, layout, rare.training(), rare_offset, single_precision, runner);
 }
 

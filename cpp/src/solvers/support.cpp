@@ -12,16 +12,17 @@ bool selects_inputs(const Dictionary& dictionary) {
 }
 
 bool revise_support(Ridge& ridge, const Dictionary& dictionary) {
-  if (ridge.input_evidence.size() == 0 || ridge.is_detail) return false;
-  constexpr double kFalseShare = 0.3;
+  if (ridge.input_evidence.size() == 0) return false;
+  // With few inputs, only terms that began as one input are tested, and other terms can carry the rest.
+  const double false_share = selects_inputs(dictionary) ? 0.3 : 0.001;
   const Index least = ridge.term.dims() == 1 ? 1 : 4;
   // Benjamini and Hochberg's rule is strict when few inputs matter, and lenient when many do.
   const std::vector<Index>& inputs = dictionary.geometry().varying;
   const Vector evidence = std::exchange(ridge.input_evidence, {})(inputs);
   const std::vector<Index> order = ascending(-evidence);
-  Index kept = count(order);
+  Index kept = std::min(count(order), dictionary.max_inputs());
   while (kept > least &&
-         std::erfc(std::sqrt(evidence[order[kept - 1]] / 2)) > kFalseShare * real(kept) / real(count(order)))
+         std::erfc(std::sqrt(evidence[order[kept - 1]] / 2)) > false_share * real(kept) / real(count(order)))
     --kept;
   std::vector<Index> support(kept);
   for (Index k = 0; k < kept; ++k) support[k] = inputs[order[k]];
