@@ -67,11 +67,12 @@ def header(title: str, *columns: str) -> None:
     print(f"\n### {title}\n\n| {' | '.join(columns)} |\n|{'---|' * len(columns)}", flush=True)
 
 
-def row(*cells: object) -> None:
-    def text(cell: object) -> str:
-        return str(cell) if not isinstance(cell, float) else f"{cell:,.0f}" if abs(cell) >= 1000 else f"{cell:.3g}"
+def number(value: float) -> str:
+    return f"{value:,.0f}" if abs(value) >= 999.5 else f"{value:.3g}"
 
-    print(f"| {' | '.join(map(text, cells))} |", flush=True)
+
+def row(*cells: object) -> None:
+    print(f"| {' | '.join(number(cell) if isinstance(cell, float) else str(cell) for cell in cells)} |", flush=True)
 
 
 def figure_path(name: str) -> Path:

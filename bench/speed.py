@@ -121,7 +121,7 @@ def prediction() -> None:
 
 def threads() -> None:
     header("Two threads against one", "work", "n", "1 thread s", "2 threads s", "speed-up")
-    for n in (200, 2000, 1_000_000):
+    for n in (200, 2000, 20_000, 1_000_000):
         X, y, _, _ = simulate(three_ridges, n, 20)
         models = {k: ProjectionPursuitRegressor(n_threads=k) for k in (1, 2)}
         works = {

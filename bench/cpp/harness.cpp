@@ -143,17 +143,30 @@ void time_public_kernels(const Table& table, const Report& report, const Executi
                 [&] { Model::from_bytes(model.to_bytes()); });
 }
 
+/// Ridge regression of the same rows is each fit's baseline.
 void time_fits(Index n, Index d, const Report& report, const Execution& execution) {
+  constexpr Index kTestRows = 5000;
   for (Case& example : cases()) {
-    if (example.options.neighbors && n > 20000) continue;
-    const Table table(n, d, example);
+    const Table table(n + kTestRows, d, example);
+    const Data data{matrix_view(table.x.topRows(n)), matrix_view(table.y.topRows(n)),
+                    view(table.weights.head(n))};
+    const auto error = [&](const Matrix& predictions) {
+      return std::sqrt((predictions - table.y.bottomRows(kTestRows)).array().square().mean());
+    };
     example.options.n_terms = 5;
-    double loss = 0;
-    report.start("fit", example.name.c_str(), seconds([&] {
-                   fit(table.data(), example.options, execution,
-                       [&](const Step& step) { loss = step.train_loss; });
-                 }));
-    std::printf(R"(, "train_loss": %.4g})", loss);
+    std::optional<Model> model;
+    report.start("fit", example.name.c_str(),
+                 seconds([&] { model = fit(data, example.options, execution); }));
+    Matrix predictions(kTestRows, example.outputs);
+    model->predict(matrix_view(table.x.bottomRows(kTestRows)), output_view(predictions), execution);
+    LinearFit line;
+    const double line_seconds = seconds([&] {
+      line = LinearFit(table.x.topRows(n), table.y.topRows(n), table.weights.head(n), Runner(execution));
+    });
+    const Matrix centered = table.x.bottomRows(kTestRows).rowwise() - line.z_mean.transpose();
+    std::printf(R"(, "rmse": %.4g, "line_seconds": %.4g, "line_rmse": %.4g})", error(predictions),
+                line_seconds,
+                error(product(centered, line.coefficients).rowwise() + line.y_mean.transpose()));
   }
 }
 
@@ -167,15 +180,17 @@ int main(int argc, char** argv) try {
     std::printf(R"(%s{"machine": "limits", "threads": %d, "GB/s": %.1f, "GFLOP/s": %.1f})",
                 threads == 1 ? "[" : ",\n", threads, machine.bytes_per_second / 1e9,
                 machine.flops_per_second / 1e9);
-    for (const auto& [n, d] : {std::pair<Index, Index>{1000, 5}, {20000, 20}, {20000, 100}, {1000000, 20}}) {
+    using Shapes = std::vector<std::pair<Index, Index>>;
+    for (const auto& [n, d] :
+         only == "fits" ? Shapes{} : Shapes{{1000, 5}, {20000, 20}, {20000, 100}, {1000000, 20}}) {
       const Report report(n, d, execution, machine);
-      if (only != "fits") {
-        const Table table(n, d, cases()[0]);
-        time_solver_kernels(table, report, execution);
-        time_public_kernels(table, report, execution);
-      }
-      if (only != "kernels") time_fits(n, d, report, execution);
+      const Table table(n, d, cases()[0]);
+      time_solver_kernels(table, report, execution);
+      time_public_kernels(table, report, execution);
     }
+    for (const auto& [n, d] :
+         only == "kernels" ? Shapes{} : Shapes{{200, 2}, {10000, 20}, {5000, 500}, {1000000, 10}})
+      time_fits(n, d, Report(n, d, execution, machine), execution);
   }
   std::puts("]");
 } catch (const std::exception& failure) {

@@ -97,7 +97,7 @@ class JointFitter : public Fitter {
       best_ = current_;
   }
 
-  /// The proposed ridges race with the other terms held still, and all then adjust to the winner.
+  /// The proposed ridges race for two rounds, and all terms then adjust to the winner.
   Scored with_new_term(const Runner& runner) {
     // Terms that only make up a given number are not worth a thorough search.
     const bool is_filler = misses_ >= patience();

@@ -149,7 +149,7 @@ void AtomProblem::evaluate(State& state) const {
   state.criterion = errors.criterion(settings_->band, n);
 }
 
-Matrix AtomProblem::weighted_columns(Index first, Index size) const {
+Vector AtomProblem::pull(Index first, Index size, Matrix& sampled) const {
   const Target& target = *target_;
   const auto part = [&](const Vector& values) { return values.segment(first, size).array(); };
   const auto by_side = [&](double inside, double outside) -> Array {
@@ -166,57 +166,56 @@ Matrix AtomProblem::weighted_columns(Index first, Index size) const {
     linear = by_side(state_.relaxation[0], state_.relaxation[1]) * part(target.fitted);
     residual += linear;
   }
-  const Array root = weights.sqrt();
-  Matrix columns(size, 4);
-  columns << (root * amplitude * part(state_.slope)).matrix(), (root * part(state_.psi)).matrix(),
-      (root * linear).matrix(), (root * residual).matrix();
-  return columns;
+  const Index kept = std::min(size, sampled.rows() - first);
+  if (kept > 0) {
+    const Array root = weights.head(kept).sqrt();
+    sampled.middleRows(first, kept) << (root * (amplitude * part(state_.slope)).head(kept)).matrix(),
+        (root * part(state_.psi).head(kept)).matrix(), (root * linear.head(kept)).matrix();
+  }
+  return weights * amplitude * part(state_.slope) * residual;
 }
 
 void AtomProblem::linearise() {
   const Rows rows = target_->rows;
   const Index d = rows.z().cols();
   const auto sum_blocks = [&](Index n, Index height, Index width, const auto& add) {
-    Matrix total = Matrix::Zero(height, width);
-    for (const Matrix& part :
-         runner_->map_parts(n, 4 * kAtomBlock, real(d + 8), [&](Index begin, Index size) {
-           Matrix sum = Matrix::Zero(height, width);
-           for (Index at = begin; at < begin + size; at += kAtomBlock) {
-             runner_->poll();
-             const Rows block = rows.slice(at, std::min(kAtomBlock, begin + size - at));
-             add(block, weighted_columns(at, block.size), sum);
-           }
-           return sum;
-         }))
-      total += part;
-    return total;
+    const auto sum_part = [&](Index begin, Index size) {
+      Matrix sum = Matrix::Zero(height, width);
+      for (Index at = begin; at < begin + size; at += kAtomBlock) {
+        runner_->poll();
+        add(at, rows.slice(at, std::min(kAtomBlock, begin + size - at)).z(), sum);
+      }
+      return sum;
+    };
+    const std::vector<Matrix> parts = runner_->map_parts(n, 4 * kAtomBlock, real(d + 8), sum_part);
+    return std::accumulate(parts.begin() + 1, parts.end(), parts[0]);
   };
-  // By every input, and then by the shift.
-  const Vector descent = sum_blocks(rows.size, d + 1, 1, [&](Rows block, const Matrix& columns, Matrix& sum) {
-    const Vector pull = columns.col(0).cwiseProduct(columns.col(3));
-    for (const Index j : support_) sum(j) += pull.dot(block.z().col(j));
-    sum(d) -= pull.sum();
+  // The gradient, by every input and then by the shift, is exact; a subsample gives the Hessian.
+  const bool is_wide = StepSpace::is_wide(support_);
+  Matrix sampled(std::min(rows.size, std::max((is_wide ? 2 : 8) * kAtomBlock, rows.size / 16)), 3);
+  const Vector descent = sum_blocks(rows.size, d + 1, 1, [&](Index first, const MatrixRef& z, Matrix& sum) {
+    const Vector pulls = pull(first, z.rows(), sampled);
+    for (const Index j : support_) sum(j) += pulls.dot(z.col(j));
+    sum(d) -= pulls.sum();
   });
   const Geometry& geometry = dictionary_->geometry();
-  if (StepSpace::is_wide(support_)) {
+  if (is_wide) {
     Matrix spanning(d, 3);
     spanning << state_.direction, product(geometry.whitener, cross(geometry.whitener, descent.head(d))),
         trial_.direction;
     space_ = StepSpace(support_, spanning);
   }
-  // The gradient is exact; a subsample gives the Hessian.
   const Index inputs = space_.size();
-  const Index sampled =
-      std::min(rows.size, std::max((space_.is_span() ? 2 : 8) * kAtomBlock, rows.size / 16));
-  hessian_ = sum_blocks(sampled, inputs + 3, inputs + 3, [&](Rows block, const Matrix& columns, Matrix& sum) {
-               Matrix jacobian(block.size, inputs + 3);
-               space_.for_each_feature(block.z(), [&](Index k, const VectorRef& feature) {
-                 jacobian.col(k) = columns.col(0).cwiseProduct(feature);
-               });
-               jacobian.rightCols<3>() << -columns.col(0), columns.middleCols<2>(1);
-               add_inner(sum, jacobian);
-             }).template selfadjointView<Eigen::Upper>();
-  hessian_ *= real(rows.size) / real(sampled);
+  const auto add_products = [&](Index first, const MatrixRef& z, Matrix& sum) {
+    const auto own = sampled.middleRows(first, z.rows());
+    Matrix jacobian(z.rows(), inputs + 3);
+    space_.for_each_feature(
+        z, [&](Index k, const VectorRef& feature) { jacobian.col(k) = own.col(0).cwiseProduct(feature); });
+    jacobian.rightCols<3>() << -own.col(0), own.rightCols<2>();
+    add_inner(sum, jacobian);
+  };
+  hessian_ = sum_blocks(sampled.rows(), inputs + 3, inputs + 3, add_products).selfadjointView<Eigen::Upper>();
+  hessian_ *= real(rows.size) / real(sampled.rows());
   // The linear coefficients are already at their constrained best.
   descent_.resize(inputs + 3);
   descent_ << space_.coordinates(descent.head(d)), descent[d], 0, 0;

@@ -32,8 +32,9 @@ class AtomProblem {
   };
 
   void evaluate(State& state) const;
-  /// The weighted [derivative by the projection, by the linear coefficients, residual] of some rows.
-  Matrix weighted_columns(Index first, Index size) const;
+  /// Minus half the gradient by some rows' projections. Those of them that `sampled` has room for leave there
+  /// their weighted derivatives by the projection and by the two linear coefficients.
+  Vector pull(Index first, Index size, Matrix& sampled) const;
 
   const Target* target_;
   std::vector<Index> support_;

@@ -61,7 +61,7 @@ bool adapt(Expansion& expansion, Index first, Rows rows, bool with_knots, double
     expansion.loss.adapt(some.y(), link_values(expansion, some, runner), some.weights());
   std::atomic<bool> changed{expansion.loss.adapts()};
   for (Index m = first; m < count(expansion.ridges); ++m) {
-    if (revise_support(expansion.ridges[m], dictionary)) changed = true;
+    if (revise_support(expansion.ridges[m], dictionary, expansion.dispersion)) changed = true;
   }
   const Index ridges = with_knots ? count(expansion.ridges) - first : 0;
   runner.for_each(ridges, 10 * real(some.size * ridges), [&](Index m) {
@@ -79,12 +79,15 @@ Outcome update_jointly(Expansion& expansion, Rows rows, const Effort& effort, co
   Outcome outcome;
   const bool is_settled = !effort.is_trial;
   const Index ridges = count(expansion.ridges);
+  // A trial holds the older terms still. Atoms, and the late terms of a nearly exact fit, gain only as the
+  // others move.
+  const bool moves_all =
+      is_settled || dictionary.has_atoms() || (rows.size < 2000 && expansion.dispersion < 0.02);
   for (int round = 0, converged = 0; converged == 0 && round < effort.rounds; ++round) {
-    const bool changed =
-        adapt(expansion, is_settled ? 0 : ridges - 1, rows, round % 2 == (is_settled ? 0 : 1),
-              round == 0 ? effort.growth : 1, dictionary, runner);
+    const bool changed = adapt(expansion, moves_all ? 0 : ridges - 1, rows, round % 2 == (is_settled ? 0 : 1),
+                               round == 0 ? effort.growth : 1, dictionary, runner);
     const std::vector<Index> bounds =
-        is_settled ? group_bounds(expansion, StepSpace::kMostInputs) : std::vector<Index>{ridges, ridges - 1};
+        moves_all ? group_bounds(expansion, StepSpace::kMostInputs) : std::vector<Index>{ridges, ridges - 1};
     const double dispersion = expansion.dispersion;
     outcome.last_gain = 0;
     for (Index g = 1; g < count(bounds); ++g) {

@@ -13,7 +13,7 @@ struct Effort {
   double tolerance = 2e-3;
   /// How many times more rows there are than the curves were fitted to.
   double growth = 1;
-  /// A trial moves only the newest term, whose curve is yet to settle.
+  /// In a trial, the newest term's curve is yet to settle.
   bool is_trial = false;
 };
 
