@@ -27,6 +27,17 @@ struct Rows {
   Rows slice(Index offset, Index rows) const { return {sample, first + offset, rows}; }
   Rows head(Index rows) const { return slice(0, std::min(rows, size)); }
   double mean(const VectorRef& values) const { return values.dot(weights()) / weights().sum(); }
+  /// The same of values(part, offset), which is called for parts of the rows in parallel.
+  template <class Values>
+  double mean(const Runner& runner, const Values& values) const {
+    const auto parts = runner.map_parts(size, 4096, 5, [&](Index offset, Index rows) {
+      const Rows part = slice(offset, rows);
+      return Eigen::Array2d(values(part, offset).dot(part.weights()), part.weights().sum());
+    });
+    Eigen::Array2d sums = Eigen::Array2d::Zero();
+    for (const Eigen::Array2d& part : parts) sums += part;
+    return sums[0] / sums[1];
+  }
 };
 
 /// The caller's rows, shuffled and standardised, followed by any validation rows. Weights average 1.

@@ -106,7 +106,8 @@ class JointFitter : public Fitter {
         propose_ridges(current_.expansion, searched, *task_.dictionary, task_.options->projection_dim,
                        task_.tolerance(is_filler ? 1 : 1 + 2 * misses_), random_, runner);
     std::vector<Scored> trials(ridges.size(), current_);
-    runner.for_each(count(ridges), kInfinity, [&](Index k) {
+    // With many rows, each trial keeps all threads busy by itself.
+    runner.for_each(count(ridges), rows_.size > 20000 ? 0 : kInfinity, [&](Index k) {
       add_ridge(trials[k].expansion, std::move(ridges[k]), searched, runner);
       trials[k] = optimised(std::move(trials[k].expansion), {2, tolerance(), 1, true}, runner);
     });

@@ -11,7 +11,9 @@ Scored score_expansion(Expansion expansion, const Outcome& outcome, Rows rows, R
                        double constant_loss, const Runner& runner) {
   const Loss loss = expansion.loss;
   const auto mean_loss = [&](Rows on) {
-    return on.mean(loss.metric(on.y(), link_values(expansion, on, runner)));
+    const Matrix eta = link_values(expansion, on, runner);
+    return on.mean(runner,
+                   [&](Rows part, Index at) { return loss.metric(part.y(), eta.middleRows(at, part.size)); });
   };
   const double deviance = outcome.deviance / rows.weights().sum();
   const double train = loss.adapts() ? mean_loss(rows.head(1 << 17)) : deviance * loss.metric_per_deviance();

@@ -21,7 +21,7 @@ Stagewise::Stagewise(const Task& task, Rows rows, std::optional<BandRule> band, 
     search_rows_ = std::max(search_rows_, static_cast<Index>(std::min(200 / band_->epsilon, 1e9)));
   runner.poll();
   sum_ = sum_terms(terms_, rows.z(), 1, runner);
-  train_loss_ = rows.mean(task_.loss.metric(rows.y(), link(sum_)));
+  train_loss_ = mean_of(&Loss::metric, sum_, runner);
 }
 
 bool Stagewise::is_exhausted() const {
@@ -29,10 +29,25 @@ bool Stagewise::is_exhausted() const {
          train_loss_ <= std::max(task_.target_loss, negligible_loss(task_.loss));
 }
 
-Target Stagewise::target(const Matrix& sum) const {
-  Target result = working_target(task_.loss, rows_.head(sum.rows()), link(sum), Vector::Ones(1));
-  if (task_.options->update == Update::relaxed) result.fitted = sum;
-  return result;
+double Stagewise::mean_of(RowLoss loss, const Matrix& sum, const Runner& runner) const {
+  return rows_.head(sum.rows()).mean(runner, [&](Rows part, Index at) {
+    return (task_.loss.*loss)(part.y(), link(sum.middleRows(at, part.size)));
+  });
+}
+
+Target Stagewise::target(const Matrix& sum, const Runner& runner) const {
+  const Index n = sum.rows();
+  const bool is_relaxed = task_.options->update == Update::relaxed;
+  Target all{rows_.head(n), Vector(n), Vector(n), Vector(is_relaxed ? n : 0)};
+  runner.map_parts(n, 16384, 5, [&](Index first, Index size) {
+    const Target part = working_target(task_.loss, rows_.slice(first, size),
+                                       link(sum.middleRows(first, size)), Vector::Ones(1));
+    all.residual.segment(first, size) = part.residual;
+    all.weights.segment(first, size) = part.weights;
+    if (is_relaxed) all.fitted.segment(first, size) = sum.middleRows(first, size);
+    return 0;
+  });
+  return all;
 }
 
 BandErrors Stagewise::apply_safely(Term& term, Matrix& sum, const Runner& runner) const {
@@ -83,7 +98,7 @@ BandErrors Stagewise::apply_safely(Term& term, Matrix& sum, const Runner& runner
 Step Stagewise::step(const Runner& runner) {
   const double tolerance = task_.tolerance(steps() + 1);
   if (task_.loss.adapts()) task_.loss.adapt(rows_.y(), link(sum_), rows_.weights());
-  const Target all = target(sum_);
+  const Target all = target(sum_, runner);
   runner.poll();
   Proposal best = search_->find(all.head(search_rows_), tolerance, random_, runner).front();
   // A gain that noise could give means that the search needs more rows.
@@ -104,30 +119,25 @@ Step Stagewise::step(const Runner& runner) {
   terms_.push_back(std::move(term));
   if (task_.options->update == Update::backfit && terms_.size() > 1) backfit(tolerance, runner);
   step.n_terms = static_cast<int>(steps());
-  step.train_loss = train_loss_ = rows_.mean(task_.loss.metric(rows_.y(), link(sum_)));
+  step.train_loss = train_loss_ = mean_of(&Loss::metric, sum_, runner);
   return step;
-}
-
-double Stagewise::deviance(const Matrix& sum) const {
-  const Rows rows = rows_.head(sum.rows());
-  return rows.mean(task_.loss.deviance(rows.y(), link(sum)));
 }
 
 double Stagewise::sweep(std::vector<Term>& terms, Matrix& sum, std::optional<double> tolerance,
                         const Runner& runner) const {
   const Rows rows = rows_.head(sum.rows());
-  const double before = deviance(sum);
+  const double before = mean_of(&Loss::deviance, sum, runner);
   double least = before;
   for (Term& term : terms) {
     // The working problem is taken at the current fit, with this term's values added back.
-    Target partial = target(sum);
+    Target partial = target(sum, runner);
     const Matrix values = sum_terms({term}, rows.z(), 1, runner);
     partial.residual += values;
     const Proposal proposal =
         tolerance ? search_->refine(partial, {term}, *tolerance, runner) : Proposal{term};
     Term revised = search_->freeze(partial, proposal, runner);
     Matrix next = sum - values + sum_terms({revised}, rows.z(), 1, runner);
-    const double after = deviance(next);
+    const double after = mean_of(&Loss::deviance, next, runner);
     if (!(after < least)) continue;
     least = after;
     term = std::move(revised);
@@ -146,7 +156,7 @@ void Stagewise::backfit(double tolerance, const Runner& runner) {
   if (sum.rows() < rows_.size) {
     sum = sum_terms(terms, rows_.z(), 1, runner);
     sweep(terms, sum, {}, runner);
-    if (!(deviance(sum) < deviance(sum_))) return;
+    if (!(mean_of(&Loss::deviance, sum, runner) < mean_of(&Loss::deviance, sum_, runner))) return;
   }
   terms_ = std::move(terms);
   sum_ = std::move(sum);

@@ -19,10 +19,12 @@ class Stagewise {
   double train_loss() const { return train_loss_; }
 
  private:
-  Matrix link(const Matrix& sum) const { return sum.array() + intercept_[0]; }
+  using RowLoss = Vector (Loss::*)(const MatrixRef&, const MatrixRef&) const;
+
+  Matrix link(const MatrixRef& sum) const { return sum.array() + intercept_[0]; }
   /// A `sum` may cover only the first rows.
-  Target target(const Matrix& sum) const;
-  double deviance(const Matrix& sum) const;
+  Target target(const Matrix& sum, const Runner& runner) const;
+  double mean_of(RowLoss loss, const Matrix& sum, const Runner& runner) const;
   /// Shortens each side of the term until its deviance does not rise, and applies it to `sum`.
   BandErrors apply_safely(Term& term, Matrix& sum, const Runner& runner) const;
   /// Refits each term in turn, and with a tolerance its direction too. Returns the share of the deviance

@@ -10,8 +10,9 @@ namespace {
 constexpr double kExtraVariance = 1e-6;
 
 /// The smooth has no noise left, so these rows are plenty to copy it from.
-constexpr Index kFrozenRows = 1 << 20;
+constexpr Index kFrozenRows = 1 << 17;
 constexpr Index kSpanRows = 1 << 17;
+constexpr Index kPartRows = 8192;
 
 Index fit_window(double span, Index rows) {
   return std::max(window_size(span, rows), std::min<Index>(rows, 5));
@@ -53,23 +54,35 @@ Smooths smooth_along(const Target& target, const Vector& direction, Vector t, do
     leverage[row] = smoother.weight(i) * line.influence;
   });
 
-  runner.poll();
   // The error is e + alpha g, with e = (I - S) r and g = (I - S) f: one clipped least-squares line a side.
-  BandErrors errors;
-  std::array<double, 2> eg{};
-  std::array<double, 2> gg{};
-  for (Index i = 0; i < n; ++i) {
-    const int side = result.side(i);
-    const double weight = target.weights[i] * (settings.span ? 1 : square(leave_one_out_factor(leverage[i])));
-    const double e = target.residual[i] - result.value(i, 0);
-    errors.band_rows += 1 - side;
-    errors.before[side] += target.weights[i] * square(target.residual[i]);
-    errors.after[side] += weight * e * e;
-    if constexpr (Responses == 2) {
-      const double g = target.fitted[i] - result.value(i, 1);
-      eg[side] += weight * e * g;
-      gg[side] += weight * g * g;
+  struct Sums {
+    BandErrors errors;
+    Eigen::Array2d eg = Eigen::Array2d::Zero();
+    Eigen::Array2d gg = Eigen::Array2d::Zero();
+  };
+  const auto sum_part = [&](Index first, Index size) {
+    Sums sums;
+    for (Index i = first; i < first + size; ++i) {
+      const int side = result.side(i);
+      const double weight =
+          target.weights[i] * (settings.span ? 1 : square(leave_one_out_factor(leverage[i])));
+      const double e = target.residual[i] - result.value(i, 0);
+      sums.errors.band_rows += 1 - side;
+      sums.errors.before[side] += target.weights[i] * square(target.residual[i]);
+      sums.errors.after[side] += weight * e * e;
+      if constexpr (Responses == 2) {
+        const double g = target.fitted[i] - result.value(i, 1);
+        sums.eg[side] += weight * e * g;
+        sums.gg[side] += weight * g * g;
+      }
     }
+    return sums;
+  };
+  auto [errors, eg, gg] = Sums();
+  for (const Sums& part : runner.map_parts(n, kPartRows, 4, sum_part)) {
+    errors += part.errors;
+    eg += part.eg;
+    gg += part.gg;
   }
   for (const int side : {0, 1}) {
     if (gg[side] <= 1e-12 * errors.before[side]) continue;
@@ -103,19 +116,28 @@ class DirectionProblem {
   double objective() const { return smooths_.criterion; }
 
   void linearise() {
-    Vector pull(target_->rows.size);
+    const auto sum_part = [&](Index first, Index size) {
+      Vector pull(size);
+      double curvature = 0;
+      for (Index i = first; i < first + size; ++i) {
+        const int side = smooths_.side(i);
+        const double weight = target_->weights[i] * (side == 1 ? settings_->band->w : 1);
+        const double slope = smooths_.combined(smooths_.slope, i, side);
+        const double relaxed = target_->is_relaxed() ? smooths_.relaxation[side] * target_->fitted[i] : 0;
+        pull[i - first] =
+            weight * slope * (target_->residual[i] + relaxed - smooths_.combined(smooths_.value, i, side));
+        curvature += weight * slope * slope;
+      }
+      return std::pair(Vector(cross(target_->rows.slice(first, size).z(), pull)), curvature);
+    };
+    Vector descent = Vector::Zero(direction_.size());
     double curvature = 1e-300;
-    for (Index i = 0; i < pull.size(); ++i) {
-      const int side = smooths_.side(i);
-      const double weight = target_->weights[i] * (side == 1 ? settings_->band->w : 1);
-      const double slope = smooths_.combined(smooths_.slope, i, side);
-      const double relaxed = target_->is_relaxed() ? smooths_.relaxation[side] * target_->fitted[i] : 0;
-      pull[i] =
-          weight * slope * (target_->residual[i] + relaxed - smooths_.combined(smooths_.value, i, side));
-      curvature += weight * slope * slope;
+    for (const auto& part :
+         runner_->map_parts(target_->rows.size, kPartRows, real(direction_.size()), sum_part)) {
+      descent += part.first;
+      curvature += part.second;
     }
-    runner_->poll();
-    const Vector descent = cross(target_->rows.z(), pull) / curvature;
+    descent /= curvature;
     if (support_factor_.ok()) {
       step_.setZero(descent.size());
       step_(support_) = support_factor_.solve(descent(support_));
