@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.18)
-project(ridgepursuit VERSION 0.1.0 LANGUAGES CXX)
+project(ridgepursuit VERSION 0.1.1 LANGUAGES CXX)
 
 set(RIDGEPURSUIT_ARCH baseline CACHE STRING "CPU level of the core: baseline, avx2 or avx512")
 option(RIDGEPURSUIT_OPENMP "Use OpenMP threads" ON)

@@ -12,7 +12,7 @@ from ridgepursuit._smooth import leave_one_out_error, smooth
 from ridgepursuit._summary import Summary
 from ridgepursuit._terms import Curve
 
-__version__ = "0.1.0"
+__version__ = "0.1.1"
 
 __all__ = [
     "CPU_LEVEL",

@@ -110,18 +110,35 @@ void derivatives_match_finite_differences(const Case& example) {
                cross(embedding, product(gram, embedding)), 1e-6, "J'J in a span");
 }
 
-void fits_and_round_trips(const Case& example) {
-  const Table table(400, 4, example);
+void fits_and_round_trips(const Case& example, Index rows, Index inputs) {
+  const Table table(rows, inputs, example);
   int steps = 0;
   const Model model = fit(table.data(), example.options, {}, [&](const Step&) { ++steps; });
   expect(steps > 0 && model.n_terms() > 0, "no term was fitted");
-  std::array<Matrix, 2> predictions{Matrix(400, example.outputs), Matrix(400, example.outputs)};
+  std::array<Matrix, 2> predictions{Matrix(rows, example.outputs), Matrix(rows, example.outputs)};
   std::thread other([&] { model.predict(matrix_view(table.x), output_view(predictions[0])); });
   Model::from_bytes(model.to_bytes()).predict(matrix_view(table.x), output_view(predictions[1]));
   other.join();
   expect(predictions[0] == predictions[1], "the reloaded model predicts otherwise");
   const double total = (table.y.rowwise() - table.y.colwise().mean()).squaredNorm();
   expect((predictions[0] - table.y).squaredNorm() < 0.6 * total, "the fit is poor");
+}
+
+/// Enough rows for a subsampled J'J, a few that it is likely to miss, and an input with a jagged effect.
+void fits_detail_and_rare_rows() {
+  constexpr Index kRows = 12000;
+  Table table(kRows, 3, cases()[0]);
+  Random random(2);
+  const Vector effects = random.normal(100, 1);
+  for (Index i = 0; i < kRows; ++i) {
+    const Index level = random.below(effects.size());
+    table.x(i, 0) = real(level);
+    table.x(i, 2) = table.x(i, 1) + (i < 4 ? 2 : 0.01) * random.normal();
+    table.y(i, 0) = std::tanh(table.x(i, 2)) + 0.2 * effects[level] + 0.05 * random.normal();
+  }
+  Matrix predictions(kRows, 1);
+  fit(table.data(), {}).predict(matrix_view(table.x), output_view(predictions));
+  expect((predictions - table.y).norm() < 0.06 * std::sqrt(kRows), "the detail is lost");
 }
 
 void mother_moments_vanish() {
@@ -170,9 +187,14 @@ void cancelling_throws() {
 int main() {
   std::map<std::string, std::function<void()>> tests{{"mother moments", mother_moments_vanish},
                                                      {"splines", splines_reproduce_cubics_on_skewed_knots},
+                                                     {"detail", fits_detail_and_rare_rows},
                                                      {"cancelling", cancelling_throws}};
   for (const Case& example : cases()) {
-    tests["fit " + example.name] = [=] { fits_and_round_trips(example); };
+    tests["fit " + example.name] = [=] { fits_and_round_trips(example, 400, 4); };
+    Case sized = example;
+    sized.options.n_terms = 2;
+    if (example.options.max_inputs == 0)
+      tests["wide fit " + example.name] = [=] { fits_and_round_trips(sized, 1700, 70); };
     if (example.options.update == Update::joint)
       tests["derivatives " + example.name] = [=] { derivatives_match_finite_differences(example); };
   }

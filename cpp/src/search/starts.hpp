@@ -5,7 +5,8 @@
 namespace ridgepursuit {
 
 /// Directions of unit deviation from which to search, one a column: the linear fit, the extreme axes of
-/// curvature, Fourier peaks, the inputs' own axes and random ones. `breadth` scales their number.
+/// curvature, Fourier peaks, splits of the parents, the inputs' own axes and random ones.
+/// `breadth` scales their number.
 Matrix find_starts(const Target& target, const Dictionary& dictionary, const std::vector<Vector>& parents,
                    Index breadth, Random& random, const Runner& runner);
 
