@@ -174,3 +174,11 @@ def test_empty_bands_leave_the_global_model():
     with pytest.warns(ThinBandWarning, match="about 0 other rows"):
         model = BandNeighborsRegressor(epsilon=1e-9, w=0).fit(X, y)
     assert_allclose(model.predict(X_test), model.estimator_.predict(X_test))
+
+
+def test_a_few_bags_of_many_rows_tune_their_neighbours():
+    rng = np.random.default_rng(0)
+    X = rng.uniform(-1, 1, (241_000, 2))
+    y = X[:, 0] + 0.3 * np.sin(4 * X[:, 0]) * np.sin(4 * X[:, 1])
+    model = BandNeighborsRegressor(ProjectionPursuitRegressor(1, n_bags=2), epsilon=0.1).fit(X[1000:], y[1000:])
+    assert np.std(model.predict(X[:1000]) - y[:1000]) < 0.5 * np.std(model.estimator_.predict(X[:1000]) - y[:1000])

@@ -114,7 +114,7 @@ void time_public_kernels(const Table& table, const Report& report, const Executi
   const Matrix by_row = table.x.transpose();
   const auto x = InputMatrix::row_major(by_row.data(), n, d);
   Matrix out(n, 1);
-  Matrix gradient(d, n);
+  Matrix gradient = Matrix::Ones(d, n);  // Touched, so that page faults are not timed.
   const InputVector t = view(table.x.col(0));
   report.kernel("smooth", 24 * real(n), 30 * real(n),
                 [&] { smooth({t, view(table.y.col(0)), {}}, t, output_view(out).column(0), execution); });

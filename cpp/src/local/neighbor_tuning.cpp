@@ -1,5 +1,7 @@
 #include "local/neighbor_tuning.hpp"
 
+#include <utility>
+
 namespace ridgepursuit {
 namespace {
 
@@ -42,7 +44,7 @@ Payload member_payload(const Member& member, Rows rows, Loss loss, const Runner&
   payload.row(0) = weights;
   payload.row(1) = weights * target.residual.array();
   payload.row(2) = weights * fit.array();
-  payload.row(3) = Vector::NullaryExpr(rows.size, [&](Index i) { return real(rows.sample->source_rows[i]); });
+  payload.row(3).setZero();
   return payload;
 }
 
@@ -81,13 +83,10 @@ class Tuner {
       Fold fold{member_payload(member, rows, loss, runner), {}, count(own_)};
       for (Index i = 0; member.unseen.empty() && i < std::min(each, rows.size); ++i)
         fold.queries.push_back(i);
-      for (const Index i : member.unseen) {
-        if (i < rows.size && count(fold.queries) < each) fold.queries.push_back(i);
-      }
+      fold.queries.insert(fold.queries.end(), member.unseen.begin(),
+                          member.unseen.begin() + std::min(each, count(member.unseen)));
       for (const Index i : fold.queries) own_.emplace_back(fold.payload.col(i));
-      for (const Index i : member.unseen) {
-        if (i < rows.size) fold.payload.col(i).setZero();
-      }
+      fold.payload(Eigen::all, member.unseen).setZero();
       folds_.push_back(std::move(fold));
     }
   }
@@ -165,6 +164,20 @@ class Tuner {
   std::vector<Eigen::Vector4d> own_;
 };
 
+/// Tunes on evenly spaced rows, which take in some of each member's unseen ones.
+Tuner thinned_tuner(std::vector<Member> members, Rows rows, const Matrix& directions, const Loss& loss,
+                    std::optional<double> w, const Runner& runner) {
+  const Index stride = ceil_div(rows.size, kTuningRows);
+  std::vector<Index> chosen;
+  for (Index i = 0; i < rows.size; i += stride) chosen.push_back(i);
+  for (Member& member : members) {
+    for (const Index i : std::exchange(member.unseen, {})) {
+      if (i % stride == 0) member.unseen.push_back(i / stride);
+    }
+  }
+  return {members, Sample(rows, chosen).training(), directions, loss, w, runner};
+}
+
 /// One width for all ridges, all axes or both; then each band's own, where that clearly gains.
 Trial choose_bands(const Tuner& tuner, const Candidates& candidates, std::optional<double> epsilon) {
   const Index bands = candidates.directions.cols();
@@ -203,12 +216,14 @@ Neighbors tune_neighbors(const ModelData& model, const std::vector<Member>& memb
                          const Loss& loss, const NeighborOptions& options, const Runner& runner) {
   const Rows rows = sample.training();
   const Candidates candidates = candidate_directions(model, sample.geometry);
-  const Tuner tuner(members, rows.head(kTuningRows), candidates.directions, loss, options.w, runner);
+  const Tuner tuner = thinned_tuner(members, rows, candidates.directions, loss, options.w, runner);
   const Trial best = choose_bands(tuner, candidates, options.epsilon);
   const std::vector<Index> used = used_bands(best.half_widths);
   Neighbors neighbors{candidates.directions(Eigen::all, used), best.half_widths(used).cast<float>(),
                       FloatMatrix(rows.size, count(used)),
                       member_payload({model.terms, model.intercept}, rows, loss, runner), best.blend};
+  neighbors.payload.row(3) =
+      Vector::NullaryExpr(rows.size, [&](Index i) { return real(sample.source_rows[i]); });
   runner.for_blocks(rows.size, 1024, 50, [&](Index first, Index size) {
     neighbors.projections.middleRows(first, size) = neighbors.project(rows.slice(first, size).z());
   });

@@ -151,7 +151,8 @@ std::vector<Ridge> propose_ridges(const Expansion& expansion, Rows rows, const D
     Index input = 0;
     term.directions.col(0).cwiseAbs().maxCoeff(&input);
     if (!doubts) enter(term);
-    if (doubts || (dims == 1 && geometry.well_conditioned && count(geometry.varying) > 1))
+    if (doubts || (dims == 1 && geometry.well_conditioned && count(geometry.varying) > 1 &&
+                   !expansion.is_nearly_exact()))
       enter(term, {input});
   }
   // With few rows per input the search overfits, and the penalised linear fit is the better first term.

@@ -45,6 +45,7 @@ struct Expansion {
   /// Rows that weigh so much in J'J that no subsample can stand for them.
   std::vector<Index> rare_rows = {};
 
+  bool is_nearly_exact() const { return dispersion < 3e-3; }
   std::vector<Term> terms() const;
   double freedom() const;
   double penalty() const;

@@ -61,7 +61,7 @@ bool adapt(Expansion& expansion, Index first, Rows rows, bool with_knots, double
     expansion.loss.adapt(some.y(), link_values(expansion, some, runner), some.weights());
   std::atomic<bool> changed{expansion.loss.adapts()};
   for (Index m = first; m < count(expansion.ridges); ++m) {
-    if (revise_support(expansion.ridges[m], dictionary, expansion.dispersion)) changed = true;
+    if (revise_support(expansion.ridges[m], dictionary, expansion.is_nearly_exact())) changed = true;
   }
   const Index ridges = with_knots ? count(expansion.ridges) - first : 0;
   runner.for_each(ridges, 10 * real(some.size * ridges), [&](Index m) {

@@ -11,13 +11,13 @@ bool selects_inputs(const Dictionary& dictionary) {
          count(geometry.varying) > 32;
 }
 
-bool revise_support(Ridge& ridge, const Dictionary& dictionary, double dispersion) {
+bool revise_support(Ridge& ridge, const Dictionary& dictionary, bool is_nearly_exact) {
   if (ridge.input_evidence.size() == 0) return false;
   // With few inputs, only terms that began as one input are tested, strictly, unless there is next to no
   // noise to fit.
   const double false_share = selects_inputs(dictionary) ? 0.3 : 0.001;
-  const bool is_nearly_exact = !selects_inputs(dictionary) && dispersion < 3e-3;
-  const Index least = is_nearly_exact ? kMaxInputs : (ridge.term.dims() == 1 ? 1 : 4);
+  const bool admits_all = is_nearly_exact && !selects_inputs(dictionary);
+  const Index least = admits_all ? kMaxInputs : (ridge.term.dims() == 1 ? 1 : 4);
   // Benjamini and Hochberg's rule is strict when few inputs matter, and lenient when many do.
   const std::vector<Index>& inputs = dictionary.geometry().varying;
   const Vector evidence = std::exchange(ridge.input_evidence, {})(inputs);

@@ -9,6 +9,6 @@ namespace ridgepursuit {
 bool selects_inputs(const Dictionary& dictionary);
 
 /// Admits and drops inputs by the ridge's `input_evidence`. Returns whether the support changed.
-bool revise_support(Ridge& ridge, const Dictionary& dictionary, double dispersion);
+bool revise_support(Ridge& ridge, const Dictionary& dictionary, bool is_nearly_exact);
 
 }  // namespace ridgepursuit
