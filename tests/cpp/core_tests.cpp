@@ -90,6 +90,7 @@ void derivatives_match_finite_differences(const Case& example) {
 
   // Within a span, both are the whole problem's in the span's coordinates.
   std::vector<StepSpace> spans;
+  spans.reserve(expansion.ridges.size());
   for (const Ridge& ridge : expansion.ridges) spans.emplace_back(ridge.support, random.normal(4, 2));
   const Layout narrow(expansion, spans);
   Matrix embedding = Matrix::Zero(size, narrow.size);
