@@ -3,7 +3,7 @@
 #include <string>
 
 #include "ridgepursuit/pursuit.hpp"
-#include "support/random.hpp"
+#include "base/random.hpp"
 
 // Every kind of fit, with data that suit it; for the harness and the C++ tests.
 namespace ridgepursuit {

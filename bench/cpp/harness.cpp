@@ -3,11 +3,11 @@
 #include <cstdio>
 
 #include "cases.hpp"
-#include "pursuit/new_ridge.hpp"
+#include "propose/new_ridge.hpp"
 #include "ridgepursuit/bands.hpp"
 #include "ridgepursuit/smooth.hpp"
-#include "solvers/jacobian.hpp"
-#include "solvers/row_sums.hpp"
+#include "optimise/jacobian.hpp"
+#include "optimise/row_sums.hpp"
 
 namespace {
 
@@ -80,26 +80,26 @@ void time_solver_kernels(const Table& table, const Report& report, const Executi
   const Runner runner(execution);
   const Options options;
   const Loss loss(options.loss, options.quantile, 1);
-  const Sample sample(table.data(), loss, kMargin, nullptr, 0, runner);
-  const Dictionary dictionary(options, sample);
-  const Rows rows = sample.training();
+  const RowSource sample(table.data(), loss, kMargin, nullptr, 0, runner);
+  const TermSpec spec(options, sample);
+  const Block rows = sample.training();
   Random random(0);
-  Expansion expansion{loss, Vector::Zero(1)};
+  FitState state{loss, Vector::Zero(1)};
   constexpr int kTerms = 5;
-  expansion.ridges.assign(
-      kTerms, propose_ridges(expansion, rows.head(20000), dictionary, 1, 0.01, random, runner)[0]);
-  const Layout layout(expansion);
+  state.ridges.assign(
+      kTerms, propose_ridges(state, rows.head(20000), spec, 1, 0.01, random, runner)[0]);
+  const Layout layout(state);
   const double n = real(rows.size);
   const double cells = real(table.x.size());
   report.kernel("standardise", 16 * cells, 0,
-                [&] { return Sample(table.data(), loss, kMargin, nullptr, 0, runner); });
+                [&] { return RowSource(table.data(), loss, kMargin, nullptr, 0, runner); });
   report.kernel("loss and gradient", 8 * cells, kTerms * (4 * cells + 44 * n),
-                [&] { sum_rows(expansion, rows, {}, runner); });
+                [&] { sum_rows(state, rows, {}, runner); });
   // Useful operations multiply the non-zero entries of a row of J; the dense ones are what a plain product
   // would do.
   const double nonzero = real(layout.dense) + 4 * kTerms;
   for (const bool single : {false, true}) {
-    const auto gram = [&] { sum_gram(expansion, layout, rows, {}, single, runner); };
+    const auto gram = [&] { sum_gram(state, layout, rows, {}, single, runner); };
     report.kernel(single ? "J'J single, useful" : "J'J double, useful", 8 * cells, n * nonzero * nonzero,
                   gram);
     report.kernel(single ? "J'J single, as dense" : "J'J double, as dense", 8 * cells,

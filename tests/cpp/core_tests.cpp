@@ -4,11 +4,11 @@
 #include <thread>
 
 #include "../../bench/cpp/cases.hpp"
-#include "pursuit/new_ridge.hpp"
-#include "ridges/spline_fit.hpp"
-#include "solvers/jacobian.hpp"
-#include "solvers/joint_update.hpp"
-#include "solvers/row_sums.hpp"
+#include "propose/new_ridge.hpp"
+#include "optimise/spline_fit.hpp"
+#include "optimise/jacobian.hpp"
+#include "optimise/joint_update.hpp"
+#include "optimise/row_sums.hpp"
 
 namespace {
 
@@ -24,12 +24,12 @@ void expect_close(const Matrix& found, const Matrix& wanted, double tolerance, c
 }
 
 /// The expansion with one parameter changed, in the order of its Layout.
-Expansion nudged(Expansion expansion, Index slot, double step) {
-  const Layout layout(expansion);
+FitState nudged(FitState state, Index slot, double step) {
+  const Layout layout(state);
   const Vector change = step * Vector::Unit(layout.size, slot);
-  expansion.intercept += change.segment(layout.intercept, expansion.intercept.size());
+  state.intercept += change.segment(layout.intercept, state.intercept.size());
   for (Index m = 0; m < count(layout.ridges); ++m) {
-    Ridge& ridge = expansion.ridges[m];
+    Ridge& ridge = state.ridges[m];
     const Index inputs = count(ridge.support);
     const Vector& coefficients = ridge.shape().coefficients();
     ridge.term.directions(ridge.support, Eigen::all) +=
@@ -39,7 +39,7 @@ Expansion nudged(Expansion expansion, Index slot, double step) {
     ridge.shape().set_coefficients(coefficients +
                                    change.segment(layout.ridges[m].coefficients, coefficients.size()));
   }
-  return expansion;
+  return state;
 }
 
 /// J'WJ from a finite-difference Jacobian, which has a row for each output of each data row.
@@ -60,44 +60,44 @@ void derivatives_match_finite_differences(const Case& example) {
   const Table table(300, 4, example);
   const Options& options = example.options;
   const Loss loss(options.loss, options.quantile, example.outputs);
-  const Sample sample(table.data(), loss, kMargin, nullptr, 0, runner);
-  const Dictionary dictionary(options, sample);
-  const Rows rows = sample.training();
+  const RowSource sample(table.data(), loss, kMargin, nullptr, 0, runner);
+  const TermSpec spec(options, sample);
+  const Block rows = sample.training();
   Random random(1);
-  Expansion expansion{loss, loss.constant(rows.y(), rows.weights())};
+  FitState state{loss, loss.constant(rows.y(), rows.weights())};
   for (int term = 0; term < 2; ++term) {
-    expansion.ridges.push_back(
-        propose_ridges(expansion, rows, dictionary, options.projection_dim, 0.01, random, runner)[0]);
+    state.ridges.push_back(
+        propose_ridges(state, rows, spec, options.projection_dim, 0.01, random, runner)[0]);
   }
-  const Index size = Layout(expansion).size;
+  const Index size = Layout(state).size;
   Matrix jacobian(rows.y().size(), size);
   Vector descent(size);
   constexpr double kStep = 1e-6;
   for (Index slot = 0; slot < size; ++slot) {
-    const Matrix up = link_values(nudged(expansion, slot, kStep), rows, runner);
-    const Matrix down = link_values(nudged(expansion, slot, -kStep), rows, runner);
+    const Matrix up = link_values(nudged(state, slot, kStep), rows, runner);
+    const Matrix down = link_values(nudged(state, slot, -kStep), rows, runner);
     jacobian.col(slot) = (up - down).reshaped() / (2 * kStep);
     descent[slot] =
         rows.weights().dot(loss.deviance(rows.y(), down) - loss.deviance(rows.y(), up)) / (4 * kStep);
   }
-  const Matrix gram = dense_gram(jacobian, loss.curvature(rows.y(), link_values(expansion, rows, runner)),
+  const Matrix gram = dense_gram(jacobian, loss.curvature(rows.y(), link_values(state, rows, runner)),
                                  rows.weights(), loss.link() == Link::softmax);
-  const Layout layout(expansion);
-  const RowSums sums = sum_rows(expansion, rows, {}, runner);
+  const Layout layout(state);
+  const RowSums sums = sum_rows(state, rows, {}, runner);
   expect_close(sums.descent(layout), descent, 1e-5, "the gradient");
-  expect_close(sum_gram(expansion, layout, rows, {}, false, runner), gram, 1e-6, "J'J");
-  expect_close(sum_gram(expansion, layout, rows, {}, true, runner), gram, 1e-5, "single-precision J'J");
+  expect_close(sum_gram(state, layout, rows, {}, false, runner), gram, 1e-6, "J'J");
+  expect_close(sum_gram(state, layout, rows, {}, true, runner), gram, 1e-5, "single-precision J'J");
 
   // Within a span, both are the whole problem's in the span's coordinates.
   std::vector<StepSpace> spans;
-  spans.reserve(expansion.ridges.size());
-  for (const Ridge& ridge : expansion.ridges) spans.emplace_back(ridge.support, random.normal(4, 2));
-  const Layout narrow(expansion, spans);
+  spans.reserve(state.ridges.size());
+  for (const Ridge& ridge : state.ridges) spans.emplace_back(ridge.support, random.normal(4, 2));
+  const Layout narrow(state, spans);
   Matrix embedding = Matrix::Zero(size, narrow.size);
   const Index rest = sums.by_rest.size();
   embedding.bottomRightCorner(rest, rest).setIdentity();
   for (Index m = 0; m < count(spans); ++m) {
-    const std::vector<Index>& support = expansion.ridges[m].support;
+    const std::vector<Index>& support = state.ridges[m].support;
     for (Index k = 0; k < spans[m].size() * options.projection_dim; ++k) {
       Vector step = Vector::Zero(4);
       spans[m].move(step, Vector::Unit(spans[m].size(), k % spans[m].size()));
@@ -107,7 +107,7 @@ void derivatives_match_finite_differences(const Case& example) {
     }
   }
   expect_close(sums.descent(narrow), cross(embedding, descent), 1e-5, "the gradient in a span");
-  expect_close(sum_gram(expansion, narrow, rows, {}, false, runner),
+  expect_close(sum_gram(state, narrow, rows, {}, false, runner),
                cross(embedding, product(gram, embedding)), 1e-6, "J'J in a span");
 }
 

@@ -12,7 +12,7 @@
 
 namespace ridgepursuit {
 
-struct ModelData;
+struct Ensemble;
 
 /// How the sum of terms becomes a prediction.
 enum class Link : std::uint8_t { identity, log, logit, softmax };
@@ -70,7 +70,7 @@ struct Neighbor {
 /// `x` has one row per case and `n_inputs()` finite columns; `out` has as many rows.
 class RIDGEPURSUIT_API Model {
  public:
-  explicit Model(std::shared_ptr<const ModelData> data) : data_(std::move(data)) {}
+  explicit Model(std::shared_ptr<const Ensemble> data) : data_(std::move(data)) {}
 
   Index n_inputs() const;
   Index n_outputs() const;
@@ -117,10 +117,10 @@ class RIDGEPURSUIT_API Model {
   static Model load(const std::string& path);
 
   /// For the library's own use.
-  const ModelData& data() const { return *data_; }
+  const Ensemble& data() const { return *data_; }
 
  private:
-  std::shared_ptr<const ModelData> data_;
+  std::shared_ptr<const Ensemble> data_;
 };
 
 }  // namespace ridgepursuit

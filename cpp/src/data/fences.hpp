@@ -1,6 +1,6 @@
 #pragma once
 
-#include "support/linalg.hpp"
+#include "base/linalg.hpp"
 
 namespace ridgepursuit {
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "support/linalg.hpp"
-#include "support/parallel.hpp"
+#include "base/linalg.hpp"
+#include "base/parallel.hpp"
 
 namespace ridgepursuit {
 

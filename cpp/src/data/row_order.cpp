@@ -1,7 +1,7 @@
 #include "data/row_order.hpp"
 
-#include "smoothing/sort.hpp"
-#include "support/random.hpp"
+#include "base/sort.hpp"
+#include "base/random.hpp"
 
 namespace ridgepursuit {
 namespace {

@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "ridgepursuit/options.hpp"
-#include "support/parallel.hpp"
+#include "base/parallel.hpp"
 
 namespace ridgepursuit {
 

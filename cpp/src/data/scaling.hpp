@@ -1,7 +1,7 @@
 #pragma once
 
-#include "losses/loss.hpp"
-#include "model/model_data.hpp"
+#include "objective/loss.hpp"
+#include "model/ensemble.hpp"
 
 namespace ridgepursuit {
 

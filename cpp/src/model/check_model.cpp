@@ -1,7 +1,7 @@
 #include "model/file_format.hpp"
 #include "model/neighbors.hpp"
 #include "ridgepursuit/options.hpp"
-#include "support/require.hpp"
+#include "base/require.hpp"
 
 namespace ridgepursuit {
 namespace {
@@ -24,7 +24,7 @@ bool is_sound(const Side& side, Index dims) {
          shape.low[1] <= shape.high[1];
 }
 
-bool is_sound(const Term& term, const ModelData& data) {
+bool is_sound(const Term& term, const Ensemble& data) {
   const Index parameters = term.directions.size() + term.inside.shape.coefficients().size() + data.outputs();
   const bool has_draws = term.draws.rows() == parameters && term.draws.cols() == data.intercept_draws.cols();
   return term.directions.rows() == data.inputs() && term.directions.allFinite() &&
@@ -41,7 +41,7 @@ bool is_sound(const NoiseCurve& noise) {
 
 }  // namespace
 
-void check_model(const ModelData& data) {
+void check_model(const Ensemble& data) {
   const Index d = data.inputs();
   const Index q = data.outputs();
   const Index terms = count(data.terms);

@@ -4,7 +4,7 @@
 
 #include "model/file_layout.hpp"
 #include "ridgepursuit/options.hpp"
-#include "support/require.hpp"
+#include "base/require.hpp"
 
 #if defined(__BYTE_ORDER__) && __BYTE_ORDER__ != __ORDER_LITTLE_ENDIAN__
 #error "Model files are little-endian."
@@ -194,7 +194,7 @@ Model Model::from_bytes(std::string_view bytes) {
   FileReader(bytes.substr(body.size()))(stored);
   require(stored == checksum(body), "the model is damaged: its checksum does not match");
   FileReader file(body.substr(kHeaderBytes));
-  ModelData data;
+  Ensemble data;
   transfer_model(file, data);
   require(file.at_end(), "the model is damaged: it has unread bytes");
   check_model(data);

@@ -3,7 +3,7 @@
 #include <string>
 #include <string_view>
 
-#include "model/model_data.hpp"
+#include "model/ensemble.hpp"
 
 namespace ridgepursuit {
 
@@ -17,6 +17,6 @@ void require_declared_size(std::string_view header, std::uint64_t size);
 std::string frame_payload(std::string_view payload);
 
 /// Throws unless prediction can safely rely on every size and value.
-void check_model(const ModelData& data);
+void check_model(const Ensemble& data);
 
 }  // namespace ridgepursuit

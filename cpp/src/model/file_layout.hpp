@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/model_data.hpp"
+#include "model/ensemble.hpp"
 #include "model/neighbors.hpp"
 
 // The payload's layout, stated once for reading and writing; docs/file-format.md describes it.

@@ -1,5 +1,5 @@
-#include "model/model_data.hpp"
-#include "support/require.hpp"
+#include "model/ensemble.hpp"
+#include "base/require.hpp"
 
 namespace ridgepursuit {
 namespace {
@@ -88,7 +88,7 @@ void Model::curve(Index term, InputMatrix t, OutputMatrix out) const {
 
 Model Model::truncated(Index n_terms) const {
   require(n_terms >= 0 && n_terms <= this->n_terms(), "the model has fewer terms than that");
-  ModelData data = *data_;
+  Ensemble data = *data_;
   if (data.term_covariance.size() > 0 && n_terms < this->n_terms()) {
     // Terms fitted together lean on each other, so the kept ones are reweighted to match the whole sum.
     Matrix kept = data.term_covariance.topLeftCorner(n_terms, n_terms);
@@ -112,13 +112,13 @@ Model Model::truncated(Index n_terms) const {
 }
 
 Model Model::local_expansion() const {
-  ModelData data = *data_;
+  Ensemble data = *data_;
   data.terms = flatten(std::move(data.terms));
   return seal(std::move(data));
 }
 
 Model Model::with_metadata(std::string metadata) const {
-  ModelData data = *data_;
+  Ensemble data = *data_;
   data.metadata = std::move(metadata);
   return seal(std::move(data));
 }

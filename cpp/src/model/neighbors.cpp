@@ -1,7 +1,7 @@
 #include "model/neighbors.hpp"
 
-#include "model/model_data.hpp"
-#include "support/require.hpp"
+#include "model/ensemble.hpp"
+#include "base/require.hpp"
 
 namespace ridgepursuit {
 
@@ -77,7 +77,7 @@ std::vector<Neighbor> Model::heaviest_rows(InputMatrix x, Index most) const {
 }
 
 Model Model::without_neighbors() const {
-  ModelData data = *data_;
+  Ensemble data = *data_;
   data.neighbors.reset();
   return seal(std::move(data));
 }

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "local/band_kernel.hpp"
-#include "support/parallel.hpp"
+#include "model/band_kernel.hpp"
+#include "base/parallel.hpp"
 
 namespace ridgepursuit {
 

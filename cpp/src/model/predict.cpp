@@ -1,17 +1,17 @@
-#include "losses/link.hpp"
-#include "model/model_data.hpp"
+#include "model/link.hpp"
+#include "model/ensemble.hpp"
 #include "model/neighbors.hpp"
 #include "ridgepursuit/options.hpp"
-#include "support/require.hpp"
+#include "base/require.hpp"
 
 namespace ridgepursuit {
 namespace {
 
-constexpr Index kLanes = ModelData::kLanes;
+constexpr Index kLanes = Ensemble::kLanes;
 
 /// Projects `Rows` rows from row `first` on one group of directions. t[lane * x.rows + row] receives them.
 template <int Rows>
-void project(const ModelData& data, Index group, InputMatrix x, Index first, double* t) {
+void project(const Ensemble& data, Index group, InputMatrix x, Index first, double* t) {
   using Lanes = Eigen::Matrix<double, kLanes, 1>;
   std::array<Lanes, Rows> sums;
   sums.fill(Lanes::Zero());
@@ -26,7 +26,7 @@ void project(const ModelData& data, Index group, InputMatrix x, Index first, dou
 
 /// Calls visit(index, term, values) for each term in turn, on one block of rows.
 template <bool NeedsSlope = false, class Visit>
-void for_each_term(const ModelData& data, InputMatrix x, const Visit& visit) {
+void for_each_term(const Ensemble& data, InputMatrix x, const Visit& visit) {
   std::array<double, kLanes * TermBlock::kRows> t;
   TermBlock block;
   for (Index index = 0, projection = 0; index < count(data.terms); projection += data.terms[index++].dims()) {
@@ -46,7 +46,7 @@ void fill(OutputMatrix out, double value) {
   }
 }
 
-void link_block(const ModelData& data, InputMatrix x, OutputMatrix out, const Runner& runner) {
+void link_block(const Ensemble& data, InputMatrix x, OutputMatrix out, const Runner& runner) {
   fill(out, 0);
   for_each_term(data, x, [&](Index, const Term& term, const TermBlock& block) {
     for (Index k = 0; k < out.cols; ++k) {
@@ -62,12 +62,12 @@ void link_block(const ModelData& data, InputMatrix x, OutputMatrix out, const Ru
   }
 }
 
-void predict_block(const ModelData& data, InputMatrix x, OutputMatrix out, const Runner& runner) {
+void predict_block(const Ensemble& data, InputMatrix x, OutputMatrix out, const Runner& runner) {
   link_block(data, x, out, runner);
   invert_link(data.link, out);
 }
 
-void terms_block(const ModelData& data, InputMatrix x, OutputMatrix out, const Runner& /*runner*/) {
+void terms_block(const Ensemble& data, InputMatrix x, OutputMatrix out, const Runner& /*runner*/) {
   for_each_term(data, x, [&](Index index, const Term&, const TermBlock& block) {
     for (Index i = 0; i < x.rows; ++i) {
       for (Index earlier = 0; block.keep[i] != 1 && earlier < index; ++earlier)
@@ -88,7 +88,7 @@ void chain_link(Link link, const Vector& prediction, Eigen::Ref<Matrix> gradient
   }
 }
 
-void gradient_block(const ModelData& data, InputMatrix x, OutputMatrix out, const Runner& runner) {
+void gradient_block(const Ensemble& data, InputMatrix x, OutputMatrix out, const Runner& runner) {
   const Index d = x.cols;
   const Index q = data.outputs();
   const Scaling& scaling = data.scaling;
@@ -119,9 +119,9 @@ void gradient_block(const ModelData& data, InputMatrix x, OutputMatrix out, cons
   }
 }
 
-using BlockFunction = void (*)(const ModelData&, InputMatrix, OutputMatrix, const Runner&);
+using BlockFunction = void (*)(const Ensemble&, InputMatrix, OutputMatrix, const Runner&);
 
-void over_rows(const ModelData& data, BlockFunction function, InputMatrix x, OutputMatrix out, Index columns,
+void over_rows(const Ensemble& data, BlockFunction function, InputMatrix x, OutputMatrix out, Index columns,
                const Execution& execution) {
   require(x.cols == data.inputs(), "X does not have the model's number of columns");
   require(out.rows == x.rows && out.cols == columns, "the output has the wrong shape");
@@ -162,7 +162,7 @@ void Model::gradient(InputMatrix x, OutputMatrix out, const Execution& execution
 }
 
 void Model::predict_std(InputMatrix x, OutputMatrix out, const Execution& execution) const {
-  const ModelData& data = *data_;
+  const Ensemble& data = *data_;
   require(data.link == Link::identity || data.link == Link::log, "a classifier has no standard deviation");
   predict_link(x, out, execution);
   const Runner runner(execution);

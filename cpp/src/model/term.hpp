@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "ridges/shape.hpp"
+#include "model/shape.hpp"
 
 namespace ridgepursuit {
 

@@ -1,0 +1,26 @@
+#include "base/memory.hpp"
+
+#include <sys/mman.h>
+
+#include <cstdlib>
+#include <memory>
+
+namespace ridgepursuit {
+
+void keep_freed_memory() {
+  [[maybe_unused]] static const bool shown = [] {
+    void* volatile block = std::malloc(std::size_t{30} << 20U);
+    std::free(block);
+    return true;
+  }();
+}
+
+void prefer_huge_pages([[maybe_unused]] void* data, [[maybe_unused]] std::size_t bytes) {
+#ifdef MADV_HUGEPAGE
+  constexpr std::size_t kHugePage = std::size_t{2} << 20U;
+  if (bytes >= 2 * kHugePage && std::align(kHugePage, 1, data, bytes) != nullptr)
+    madvise(data, bytes, MADV_HUGEPAGE);
+#endif
+}
+
+}  // namespace ridgepursuit

@@ -1,0 +1,57 @@
+#pragma once
+
+#include "data/row_source.hpp"
+#include "objective/loss.hpp"
+#include "model/term.hpp"
+
+namespace ridgepursuit {
+
+/// A term of a joint fit, with its Gaussian prior.
+struct Ridge {
+  Term term;
+  /// The inputs that its directions may use, and the prior precision of each.
+  std::vector<Index> support;
+  Vector precisions;
+  /// The quadratic forms in its coefficients, and the prior's weight on each.
+  std::shared_ptr<const std::vector<Matrix>> penalties;
+  Vector strengths;
+  /// Whether inputs join and leave the support by a test of their evidence.
+  bool is_selective = false;
+  /// A curve of fine detail keeps its one input and its many knots.
+  bool is_detail = false;
+
+  /// Effective degrees of freedom, and the rise in the objective were the term removed.
+  double direction_freedom = 0;
+  double curve_freedom = 0;
+  double removal_cost = 0;
+  /// For every input, the squared z-score of its weight with all else fixed; empty if it is out of date.
+  Vector input_evidence;
+
+  Shape& shape() { return term.inside.shape; }
+  const Shape& shape() const { return term.inside.shape; }
+  Matrix coefficient_precision() const;
+};
+
+/// An atom's penalties: the squares of its amplitude and of its shift.
+std::shared_ptr<const std::vector<Matrix>> atom_penalties();
+
+/// The state of a joint fit: it minimises deviance + dispersion * (the priors' quadratic forms).
+struct FitState {
+  Loss loss;
+  Vector intercept;
+  std::vector<Ridge> ridges = {};
+  double dispersion = 1;
+  Matrix intercept_draws = {};
+  /// Rows that weigh so much in J'J that no subsample can stand for them.
+  std::vector<Index> rare_rows = {};
+
+  bool is_nearly_exact() const { return dispersion < 3e-3; }
+  std::vector<Term> terms() const;
+  double freedom() const;
+  double penalty() const;
+};
+
+/// The intercept plus the sum of the terms.
+Matrix link_values(const FitState& state, Block rows, const Runner& runner);
+
+}  // namespace ridgepursuit

@@ -1,0 +1,35 @@
+#pragma once
+
+#include "optimise/term_spec.hpp"
+#include "optimise/fit_state.hpp"
+#include "base/random.hpp"
+
+namespace ridgepursuit {
+
+struct Effort {
+  /// A round is a few Levenberg-Marquardt steps and an evidence update.
+  int rounds = 4;
+  /// Stop when a round gains less than this share of the objective.
+  double tolerance = 2e-3;
+  /// How many times more rows there are than the curves were fitted to.
+  double growth = 1;
+  /// In a trial, the newest term's curve is yet to settle.
+  bool is_trial = false;
+};
+
+struct Outcome {
+  /// The weighted sum over the rows.
+  double deviance = 0;
+  /// The share of the objective that the last round gained.
+  double last_gain = 0;
+};
+
+/// Optimises all terms together, with their priors and knots.
+Outcome update_jointly(FitState& state, Block rows, const Effort& effort, const TermSpec& spec,
+                       const Runner& runner);
+
+/// Stores draws from the posterior in the terms and the intercept.
+void draw_posterior(FitState& state, Block rows, const TermSpec& spec, Random& random,
+                    const Runner& runner);
+
+}  // namespace ridgepursuit

@@ -1,0 +1,94 @@
+#include "optimise/row_sums.hpp"
+
+#include "optimise/block_values.hpp"
+
+namespace ridgepursuit {
+namespace {
+
+/// The sums over one part of the rows.
+RowSums sum_part(const FitState& state, const Layout& layout, BlockValues values, Index first,
+                 Index size, bool all_inputs, const Runner& runner) {
+  const Loss& loss = state.loss;
+  const Index dims = values.dims;
+  RowSums sums;
+  sums.by_rest.setZero(layout.size);
+  Matrix& by_direction = sums.by_direction = Matrix::Zero(values.directions.rows(), values.directions.cols());
+  // A column for each start of a run keeps consecutive rows from writing to overlapping addresses.
+  Eigen::Matrix4Xd by_run = Eigen::Matrix4Xd::Zero(4, layout.size);
+  values.for_each_block(first, size, runner, [&](Block block) {
+    const VectorRef w = block.weights();
+    const Matrix score = loss.score(block.y(), values.eta);
+    sums.deviance += w.dot(loss.deviance(block.y(), values.eta));
+    sums.score_squares += w.dot(score.rowwise().squaredNorm());
+    if (loss.kind() != LossKind::log_loss)
+      sums.curvature += w.dot(loss.curvature(block.y(), values.eta).rowwise().sum());
+    const Matrix pull = w.asDiagonal() * score;
+    const Matrix alongs = layout.loadings > 0 ? product(pull, values.loadings.transpose()) : Matrix();
+    sums.by_rest.segment(layout.intercept, pull.cols()) += pull.colwise().sum();
+    for (Index m = 0; m < count(layout.ridges); ++m) {
+      const Layout::Slots& slots = layout.ridges[m];
+      const Shape& shape = state.ridges[m].shape();
+      const VectorRef along = layout.loadings > 0 ? alongs.col(m) : pull.col(0);
+      if (layout.loadings > 0)
+        sums.by_rest.segment(slots.loadings, layout.loadings) += cross(pull, values.value.col(m));
+      if (shape.is_atom()) {
+        sums.by_rest.segment<2>(slots.coefficients) += cross(values.atom_derivatives(m), along);
+      } else {
+        shape.for_each_run(&values.t(0, dims * m), block.size,
+                           [runs = &by_run(0, slots.coefficients), factors = along.data()](
+                               Index i, Index, Index at, const Eigen::Vector4d& b) {
+                             Eigen::Map<Eigen::Vector4d>(runs + 4 * at) += factors[i] * b;
+                           });
+      }
+      values.slope.middleCols(dims * m, dims).array().colwise() *= along.array();
+    }
+    if (all_inputs) by_direction += cross(block.z(), values.slope);
+    for (Index p = 0; !all_inputs && p < by_direction.cols(); ++p) {
+      for (const Index j : state.ridges[p / dims].support)
+        by_direction(j, p) += block.z().col(j).dot(values.slope.col(p));
+    }
+  });
+  for (Index at = layout.dense; at + 4 <= layout.size; ++at) sums.by_rest.segment<4>(at) += by_run.col(at);
+  return sums;
+}
+
+}  // namespace
+
+RowSums sum_rows(const FitState& state, Block rows, const Matrix& offset, const Runner& runner,
+                 bool needs_all_inputs) {
+  const Layout layout(state, std::vector<StepSpace>(state.ridges.size()));
+  const BlockValues values(state, rows, offset);
+  const double work = 5 + real(count(layout.ridges)) * (10 + 0.2 * real(rows.z().cols()));
+  Index used = 0;
+  for (const Ridge& ridge : state.ridges) used += count(ridge.support);
+  const bool all_inputs = needs_all_inputs || 2 * used > rows.z().cols();
+  const auto parts =
+      runner.map_parts(rows.size, std::max<Index>(std::min<Index>(rows.size / 2, 2048), 128), work,
+                       [&](Index first, Index size) {
+                         return sum_part(state, layout, values, first, size, all_inputs, runner);
+                       });
+  RowSums total = parts[0];
+  total.has_all_inputs = all_inputs;
+  for (Index part = 1; part < count(parts); ++part) {
+    total.deviance += parts[part].deviance;
+    total.score_squares += parts[part].score_squares;
+    total.curvature += parts[part].curvature;
+    total.by_direction += parts[part].by_direction;
+    total.by_rest += parts[part].by_rest;
+  }
+  return total;
+}
+
+Vector RowSums::descent(const Layout& layout) const {
+  Vector all(layout.size);
+  Index slot = 0;
+  for (Index p = 0; p < by_direction.cols(); ++p) {
+    const StepSpace& space = layout.spaces[p * count(layout.spaces) / by_direction.cols()];
+    all.segment(slot, space.size()) = space.coordinates(by_direction.col(p));
+    slot += space.size();
+  }
+  all.tail(by_rest.size()) = by_rest;
+  return all;
+}
+
+}  // namespace ridgepursuit

@@ -1,0 +1,146 @@
+#include "optimise/spline_fit.hpp"
+
+#include "data/fences.hpp"
+#include "base/sort.hpp"
+
+namespace ridgepursuit {
+namespace {
+
+/// The integral of the squared derivative of this order, by divided differences of the coefficients.
+/// Wide intervals, where rows are few, are made stiffer.
+Matrix roughness(const SplineBasis& basis, int order) {
+  Vector at = basis.greville();
+  const double mean_width = (at[at.size() - 1] - at[0]) / real(at.size() - 1);
+  Matrix derivative = Matrix::Identity(at.size(), at.size());
+  Array width;
+  for (int k = 0; k < order; ++k) {
+    const Index rows = at.size() - 1;
+    width = at.tail(rows) - at.head(rows);
+    derivative = ((derivative.bottomRows(rows) - derivative.topRows(rows)).array().colwise() / width).eval();
+    at = ((at.tail(rows) + at.head(rows)) / 2).eval();
+  }
+  derivative.array().colwise() *= width.sqrt() * (width / mean_width).pow(0.5 * (order - 0.5));
+  return cross(derivative, derivative);
+}
+
+/// A penalty along one axis of a surface, averaged over the other axis.
+Matrix along_axis(const Matrix& penalty, Index axis, Index other_size) {
+  const Index size = penalty.rows();
+  const Index stride = axis == 0 ? 1 : other_size;
+  Matrix result = Matrix::Zero(size * other_size, size * other_size);
+  for (Index line = 0; line < other_size; ++line) {
+    const auto entries = Eigen::seqN(axis == 0 ? line * size : line, size, stride);
+    result(entries, entries) = penalty / real(other_size);
+  }
+  return result;
+}
+
+Index coefficient_count(const std::vector<BasisPointer>& bases) {
+  return bases[0]->size() * (bases.size() == 2 ? bases[1]->size() : 1);
+}
+
+BasisPointer place_knots(const Keyed* sorted, Index size, double low, double high, Index intervals) {
+  constexpr double kQuantileShare = 0.6;
+  const double range = std::max(high - low, 1e-3);
+  // Knots are evenly spaced in a mixture of the empirical and the uniform distribution function.
+  Vector knots(intervals + 1);
+  knots[0] = low;
+  for (Index k = 1, i = 0; k < intervals; ++k) {
+    const double level = real(k) / real(intervals);
+    const auto crossing = [&](Index rank) {
+      return low + range * (level - kQuantileShare * real(rank) / real(size)) / (1 - kQuantileShare);
+    };
+    while (i < size && sorted[i].key < crossing(i)) ++i;
+    const double knot = i > 0 ? std::max(crossing(i), sorted[i - 1].key) : crossing(i);
+    const double gap = 2 * SplineBasis::kLeastGap * range / real(intervals);
+    knots[k] = std::min(std::max(knot, knots[k - 1] + gap), low + range - gap * real(intervals - k));
+  }
+  knots[intervals] = low + range;
+  return std::make_shared<const SplineBasis>(std::move(knots));
+}
+
+}  // namespace
+
+Shape blank_spline(const MatrixRef& t, Index intervals, bool fenced, const Runner& runner) {
+  const Index size = std::min(t.rows(), kFenceRows);
+  std::vector<BasisPointer> bases;
+  std::array<Fences, 2> fences;
+  for (Index axis = 0; axis < t.cols(); ++axis) {
+    const KeyedRows sorted = sort_keys(view(t.col(axis).head(size)), runner);
+    if (fenced) fences[axis] = find_fences(size, [&](Index rank) { return sorted[rank].key; });
+    bases.push_back(place_knots(sorted.get(), size, std::max(t.col(axis).minCoeff(), fences[axis].low),
+                                std::min(t.col(axis).maxCoeff(), fences[axis].high), intervals));
+  }
+  Shape blank(bases, Vector::Zero(coefficient_count(bases)));
+  blank.low = {fences[0].low, fences[1].low};
+  blank.high = {fences[0].high, fences[1].high};
+  return blank;
+}
+
+std::vector<Matrix> spline_penalties(const std::vector<BasisPointer>& bases) {
+  const Index size = coefficient_count(bases);
+  std::vector<Matrix> penalties{Matrix::Identity(size, size) / real(size)};
+  for (const int order : {2, 3}) {
+    if (bases.size() == 1) {
+      penalties.push_back(roughness(*bases[0], order));
+      continue;
+    }
+    for (const Index axis : {0, 1}) {
+      penalties.push_back(along_axis(roughness(*bases[axis], order), axis, bases[1 - axis]->size()));
+    }
+  }
+  return penalties;
+}
+
+SplineSystem spline_system(const Shape& spline, const MatrixRef& t, const VectorRef& y,
+                           const VectorRef& weights) {
+  const Index size = spline.coefficients().size();
+  const Matrix packed = t;
+  SplineSystem system{Matrix::Zero(size, size), Vector::Zero(size)};
+  std::array<Index, 4> firsts{};
+  Eigen::Matrix4d runs;
+  spline.for_each_run(
+      packed.data(), t.rows(), [&](Index i, Index run, Index first, const Eigen::Vector4d& values) {
+        firsts[run] = first;
+        runs.col(run) = weights[i] * values;
+        system.moment.segment<4>(first) += y[i] * runs.col(run);
+        for (Index earlier = 0; earlier <= run; ++earlier) {
+          system.gram.block<4, 4>(first, firsts[earlier]).noalias() += values * runs.col(earlier).transpose();
+        }
+      });
+  system.gram = system.gram.selfadjointView<Eigen::Lower>();
+  return system;
+}
+
+Shape closest_spline(Shape spline, const MatrixRef& t, const VectorRef& y, double tension) {
+  const std::vector<BasisPointer>& bases = spline.bases();
+  SplineSystem system = spline_system(spline, t, y, Vector::Ones(y.size()));
+  const double size = system.gram.trace();
+  system.gram.diagonal().array() += 1e-14 * size;
+  if (bases.size() == 1) {
+    const Matrix stretch = roughness(*bases[0], 1);
+    system.gram += tension * size / stretch.trace() * stretch;
+  }
+  const Cholesky factor(system.gram);
+  if (factor.ok()) spline.set_coefficients(factor.solve(system.moment));
+  return spline;
+}
+
+Shape transfer(const Shape& shape, Shape blank) {
+  std::vector<Vector> grids;
+  for (const BasisPointer& basis : blank.bases()) {
+    const Vector& knots = basis->knots();
+    grids.emplace_back(Vector::NullaryExpr(3 * basis->intervals() + 1, [&](Index i) {
+      return knots[i / 3] + real(i % 3) / 3 * (knots[ceil_div(i, 3)] - knots[i / 3]);
+    }));
+  }
+  Matrix t = grids[0];
+  if (grids.size() == 2) {
+    t.resize(grids[0].size() * grids[1].size(), 2);
+    for (Index i = 0; i < t.rows(); ++i)
+      t.row(i) << grids[0][i % grids[0].size()], grids[1][i / grids[0].size()];
+  }
+  return closest_spline(std::move(blank), t, shape.values(t), 1e-11);
+}
+
+}  // namespace ridgepursuit
