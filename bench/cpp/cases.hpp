@@ -2,8 +2,8 @@
 
 #include <string>
 
-#include "ridgepursuit/pursuit.hpp"
 #include "base/random.hpp"
+#include "ridgepursuit/pursuit.hpp"
 
 // Every kind of fit, with data that suit it; for the harness and the C++ tests.
 namespace ridgepursuit {

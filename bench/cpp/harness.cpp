@@ -3,11 +3,11 @@
 #include <cstdio>
 
 #include "cases.hpp"
+#include "optimise/jacobian.hpp"
+#include "optimise/row_sums.hpp"
 #include "propose/new_ridge.hpp"
 #include "ridgepursuit/bands.hpp"
 #include "ridgepursuit/smooth.hpp"
-#include "optimise/jacobian.hpp"
-#include "optimise/row_sums.hpp"
 
 namespace {
 
@@ -86,8 +86,7 @@ void time_solver_kernels(const Table& table, const Report& report, const Executi
   Random random(0);
   FitState state{loss, Vector::Zero(1)};
   constexpr int kTerms = 5;
-  state.ridges.assign(
-      kTerms, propose_ridges(state, rows.head(20000), spec, 1, 0.01, random, runner)[0]);
+  state.ridges.assign(kTerms, propose_ridges(state, rows.head(20000), spec, 1, 0.01, random, runner)[0]);
   const Layout layout(state);
   const double n = real(rows.size);
   const double cells = real(table.x.size());

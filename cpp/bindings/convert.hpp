@@ -1,13 +1,13 @@
 #pragma once
 
+#include <pybind11/native_enum.h>
 #include <pybind11/numpy.h>
 #include <pybind11/pybind11.h>
 #include <pybind11/stl.h>
 
-#include <chrono>
 #include <optional>
 
-#include "ridgepursuit/execution.hpp"
+#include "gil.hpp"
 #include "ridgepursuit/views.hpp"
 
 namespace ridgepursuit::binding {
@@ -32,33 +32,31 @@ inline InputMatrix as_matrix(const MaybeDoubles& array) {
   return {array->data(), array->shape(0), array->shape(1), stride(*array, 0), stride(*array, 1)};
 }
 
-/// Threads, and a check for Ctrl-C that takes the GIL at most every 50 ms.
-inline Execution interruptible(int threads) {
-  using Clock = std::chrono::steady_clock;
-  return {threads, [last = Clock::now()]() mutable {
-            if (Clock::now() - last < std::chrono::milliseconds(50)) return false;
-            last = Clock::now();
-            const py::gil_scoped_acquire gil;
-            if (PyErr_CheckSignals() != 0) throw py::error_already_set();
-            return false;
-          }};
-}
-
-template <class Work>
-auto without_gil(const Work& work) {
-  const py::gil_scoped_release release;
-  return work();
-}
-
 /// A new matrix, which work(view) fills without the GIL.
-template <class Work>
-py::array_t<double> filled(Index rows, Index cols, const Work& work) {
-  py::array_t<double> out({rows, cols});
-  const auto view = OutputMatrix::row_major(out.mutable_data(), rows, cols);
+template <class T, class Work>
+py::array_t<T> filled(Index rows, Index cols, const Work& work) {
+  py::array_t<T> out({rows, cols});
+  const auto view = MatrixView<T>::row_major(out.mutable_data(), rows, cols);
   without_gil([&] { work(view); });
   return out;
 }
 
+/// `names` are those of the enumerators, in order.
+template <class Enum>
+void bind_enum(py::module_& module, const char* name, std::initializer_list<const char*> names) {
+  py::native_enum<Enum> bound(module, name, "enum.Enum");
+  int value = 0;
+  for (const char* enumerator : names) bound.value(enumerator, static_cast<Enum>(value++));
+  bound.finalize();
+}
+
+/// A struct that Python creates with the core's defaults.
+template <class Struct>
+py::class_<Struct> bind_struct(py::module_& module, const char* name) {
+  return py::class_<Struct>(module, name, py::module_local()).def(py::init());
+}
+
+void bind_schema(py::module_& module);
 void bind_model(py::module_& module);
 void bind_fitting(py::module_& module);
 

@@ -1,81 +1,106 @@
-#include "ridgepursuit/model.hpp"
-
 #include "convert.hpp"
+#include "ridgepursuit/raw_model.hpp"
 
 namespace ridgepursuit::binding {
 namespace {
 
-using namespace py::literals;
-using RowMethod = void (Model::*)(InputMatrix, OutputMatrix, const Execution&) const;
+using RowMethod = void (RawModel::*)(InputMatrix, OutputMatrix, const Execution&) const;
+using Width = Index (*)(const Model&);
 
-/// A method over rows, whose result has columns(model) columns.
-template <class Columns>
-auto over_rows(RowMethod method, Columns columns) {
+Index outputs(const Model& model) { return model.n_outputs(); }
+Index columns(const Model& model) { return RawModel(model).n_columns(); }
+
+/// A method over raw rows, whose result has width(model) columns.
+auto over_rows(RowMethod method, Width width) {
   return [=](const Model& model, const Doubles& x, int threads) {
     const InputMatrix rows = as_matrix(x);
-    return filled(rows.rows, std::invoke(columns, model),
-                  [&](OutputMatrix out) { (model.*method)(rows, out, interruptible(threads)); });
+    return filled<double>(rows.rows, width(model), [&](OutputMatrix out) {
+      (RawModel(model).*method)(rows, out, interruptible(threads));
+    });
   };
 }
 
-py::array_t<double> to_array(const std::vector<double>& values) {
-  return py::array_t<double>(static_cast<Index>(values.size()), values.data());
+py::array_t<std::uint8_t> outside(const Model& model, const Doubles& x, int threads) {
+  const InputMatrix rows = as_matrix(x);
+  return filled<std::uint8_t>(rows.rows, 1, [&](MatrixView<std::uint8_t> out) {
+    RawModel(model).outside(rows, out.column(0), interruptible(threads));
+  });
 }
 
-py::dict describe(const Model& model) {
-  const ModelInfo info = model.info();
-  py::list terms;
-  for (const TermInfo& term : info.terms) {
-    terms.append(py::dict(
-        "direction"_a = to_array(term.direction), "direction_error"_a = to_array(term.direction_error),
-        "loadings"_a = to_array(term.loadings), "low"_a = to_array(term.low), "high"_a = to_array(term.high),
-        "atom"_a = to_array(term.atom), "mean"_a = term.mean, "spread"_a = term.spread,
-        "band_center"_a = term.band_center, "band_half_width"_a = term.band_half_width));
-  }
-  constexpr std::array kLinks{"identity", "log", "logit", "softmax"};
-  return py::dict("link"_a = kLinks.at(static_cast<std::size_t>(info.link)),
-                  "center"_a = to_array(info.center), "scale"_a = to_array(info.scale),
-                  "seen_low"_a = to_array(info.seen_low), "seen_high"_a = to_array(info.seen_high),
-                  "clip_low"_a = to_array(info.clip_low), "clip_high"_a = to_array(info.clip_high),
-                  "importances"_a = to_array(info.importances), "baseline"_a = to_array(info.baseline),
-                  "terms"_a = terms);
+py::array_t<std::uint8_t> outside_causes(const Model& model, const Doubles& x) {
+  const InputMatrix rows = as_matrix(x);
+  return filled<std::uint8_t>(rows.rows, columns(model) + model.n_terms(), [&](MatrixView<std::uint8_t> out) {
+    RawModel(model).outside_causes(rows, out);
+  });
 }
 
-py::object describe_neighbors(const Model& model) {
-  const std::optional<NeighborInfo> info = model.neighbor_info();
-  if (!info) return py::none();
-  return py::dict("directions"_a = to_array(info->directions), "half_widths"_a = to_array(info->half_widths),
-                  "w"_a = info->w, "shrinkage"_a = info->shrinkage, "gain"_a = info->gain,
-                  "pull"_a = info->pull, "rows"_a = info->rows);
+void bind_descriptions(py::module_& module) {
+  bind_enum<Link>(module, "Link", {"identity", "log", "logit", "softmax"});
+  py::class_<TermInfo>(module, "TermInfo", py::module_local())
+      .def_readonly("direction", &TermInfo::direction)
+      .def_readonly("direction_error", &TermInfo::direction_error)
+      .def_readonly("loadings", &TermInfo::loadings)
+      .def_readonly("low", &TermInfo::low)
+      .def_readonly("high", &TermInfo::high)
+      .def_readonly("atom", &TermInfo::atom)
+      .def_readonly("mean", &TermInfo::mean)
+      .def_readonly("spread", &TermInfo::spread)
+      .def_readonly("band_center", &TermInfo::band_center)
+      .def_readonly("band_half_width", &TermInfo::band_half_width);
+  py::class_<ModelInfo>(module, "ModelInfo", py::module_local())
+      .def_readonly("link", &ModelInfo::link)
+      .def_readonly("center", &ModelInfo::center)
+      .def_readonly("scale", &ModelInfo::scale)
+      .def_readonly("seen_low", &ModelInfo::seen_low)
+      .def_readonly("seen_high", &ModelInfo::seen_high)
+      .def_readonly("clip_low", &ModelInfo::clip_low)
+      .def_readonly("clip_high", &ModelInfo::clip_high)
+      .def_readonly("importances", &ModelInfo::importances)
+      .def_readonly("baseline", &ModelInfo::baseline)
+      .def_readonly("terms", &ModelInfo::terms);
+  py::class_<NeighborInfo>(module, "NeighborInfo", py::module_local())
+      .def_readonly("directions", &NeighborInfo::directions)
+      .def_readonly("half_widths", &NeighborInfo::half_widths)
+      .def_readonly("w", &NeighborInfo::w)
+      .def_readonly("shrinkage", &NeighborInfo::shrinkage)
+      .def_readonly("gain", &NeighborInfo::gain)
+      .def_readonly("pull", &NeighborInfo::pull)
+      .def_readonly("rows", &NeighborInfo::rows);
+  py::class_<Neighbor>(module, "Neighbor", py::module_local())
+      .def_readonly("row", &Neighbor::row)
+      .def_readonly("share", &Neighbor::share);
 }
 
 }  // namespace
 
 void bind_model(py::module_& module) {
+  bind_descriptions(module);
   py::class_<Model>(module, "Model", py::module_local())
-      .def("predict", over_rows(&Model::predict, &Model::n_outputs))
-      .def("predict_link", over_rows(&Model::predict_link, &Model::n_outputs))
-      .def("predict_std", over_rows(&Model::predict_std, &Model::n_outputs))
-      .def("predict_terms", over_rows(&Model::predict_terms, &Model::n_terms))
-      .def("gradient", over_rows(&Model::gradient,
-                                 [](const Model& model) { return model.n_outputs() * model.n_inputs(); }))
+      .def("encode", over_rows(&RawModel::encode, [](const Model& model) { return model.n_inputs(); }))
+      .def("predict", over_rows(&RawModel::predict, outputs))
+      .def("predict_link", over_rows(&RawModel::predict_link, outputs))
+      .def("predict_std", over_rows(&RawModel::predict_std, outputs))
+      .def("predict_terms",
+           over_rows(&RawModel::predict_terms, [](const Model& model) { return model.n_terms(); }))
+      .def("gradient",
+           over_rows(&RawModel::gradient, [](const Model& model) { return outputs(model) * columns(model); }))
+      .def("outside", outside)
+      .def("outside_causes", outside_causes)
       .def("curve",
            [](const Model& model, Index term, const Doubles& t) {
              const InputMatrix at = as_matrix(t);
-             return filled(at.rows, 2, [&](OutputMatrix out) { model.curve(term, at, out); });
+             return filled<double>(at.rows, 2, [&](OutputMatrix out) { model.curve(term, at, out); });
            })
-      .def("info", describe)
+      .def("info", &Model::info)
+      .def("schema", &Model::schema, py::return_value_policy::copy)
+      .def("with_schema", &Model::with_schema)
+      .def("with_classes", &Model::with_classes)
       .def("truncated", &Model::truncated)
       .def("local_expansion", &Model::local_expansion)
       .def("without_neighbors", &Model::without_neighbors)
-      .def("neighbor_info", describe_neighbors)
-      .def("heaviest_rows",
-           [](const Model& model, const Doubles& x, Index most) {
-             py::dict shares;
-             for (const Neighbor& neighbor : model.heaviest_rows(as_matrix(x), most))
-               shares[py::int_(neighbor.row)] = neighbor.share;
-             return shares;
-           })
+      .def("neighbor_info", &Model::neighbor_info)
+      .def("heaviest_rows", [](const Model& model, const Doubles& inputs,
+                               Index most) { return model.heaviest_rows(as_matrix(inputs), most); })
       .def("metadata", [](const Model& model) { return py::bytes(model.metadata()); })
       .def("with_metadata", &Model::with_metadata)
       .def("to_bytes", [](const Model& model) { return py::bytes(model.to_bytes()); })

@@ -1,36 +1,18 @@
 """Classification by log loss."""
 
-from collections.abc import Iterator, Mapping
-from typing import Any, Literal
+from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 from sklearn.base import ClassifierMixin
-from sklearn.utils import Tags, column_or_1d
-from sklearn.utils.class_weight import compute_class_weight
-from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils import Tags
 
-from ridgepursuit._columns import ColumnTable
+from ridgepursuit._fitted import FittedModel
 from ridgepursuit._greedy import GreedyModel
 from ridgepursuit._native import Floats, core
-from ridgepursuit._regressors import Directions, Seed, Size, Tunable, Update
-
-
-def _is_missing(label: Any) -> bool:
-    return label is None or str(label != label) != "False"
-
-
-def _labels(y: Any, name: str) -> NDArray[Any]:
-    labels = np.asarray(column_or_1d(y, warn=True))
-    if labels.dtype.kind == "O":
-        distinct = set(labels)
-        if any(map(_is_missing, distinct)):
-            raise ValueError(f"{name} contains missing labels (NaN or None)")
-        if len({isinstance(label, str) for label in distinct}) > 1:
-            raise ValueError(f"{name} mixes text with other labels")
-    elif labels.dtype.kind == "f" and not np.isfinite(labels).all():
-        raise ValueError(f"{name} contains NaN or infinity")
-    return labels
+from ridgepursuit._parameters import Defaults, Directions, Seed, Size, Tunable, Update
+from ridgepursuit._responses import Classes, ClassWeight
 
 
 class ProjectionPursuitClassifier(ClassifierMixin, GreedyModel):
@@ -46,74 +28,53 @@ class ProjectionPursuitClassifier(ClassifierMixin, GreedyModel):
     Attributes
     ----------
     classes_ : ndarray of shape (n_classes,)
+        Every label of y. One whose rows all have weight zero has probability 0.
     """
 
-    class_weight: Mapping[Any, float] | Literal["balanced"] | None
+    class_weight: ClassWeight
     update: Update
 
     def __init__(
         self,
-        n_terms: Size = "auto",
+        n_terms: Size = Defaults.n_terms,
         *,
-        max_terms: int = 50,
-        update: Update = "joint",
-        span: Tunable = "cv",
-        directions: Directions = "any",
-        projection_dim: int = 1,
-        class_weight: Mapping[Any, float] | Literal["balanced"] | None = None,
-        n_bags: int = 1,
-        tau: float = 2e-3,
+        max_terms: int = Defaults.max_terms,
+        update: Update = Defaults.update,
+        span: Tunable = Defaults.span,
+        directions: Directions = Defaults.directions,
+        projection_dim: int = Defaults.projection_dim,
+        class_weight: ClassWeight = None,
+        n_bags: int = Defaults.n_bags,
+        tau: float = Defaults.tau,
         n_threads: int | None = None,
-        random_state: Seed = 0,
+        random_state: Seed = Defaults.random_state,
         verbose: bool = False,
     ) -> None:
         self._store(locals())
 
-    def _learn_response(self, y: Any, weights: Floats | None) -> Floats:
-        labels = _labels(y, "y")
-        check_classification_targets(labels)
-        self.classes_, codes = np.unique(labels, return_inverse=True)
-        if not 2 <= len(self.classes_) <= core.MAX_OUTPUTS:
-            found = "one class" if len(self.classes_) == 1 else f"{len(self.classes_)} classes"
-            raise ValueError(f"y has {found}; a classifier needs from 2 to {core.MAX_OUTPUTS}")
-        if isinstance(self.class_weight, str) and self.class_weight == "balanced":
-            self._class_factors = 1 / np.bincount(codes, weights)
-        else:
-            self._class_factors = compute_class_weight(self.class_weight, classes=self.classes_, y=labels)
-        return self._indicators(codes)
+    def _options(self) -> core.Options:
+        options = super()._options()
+        options.loss = core.LossKind.log_loss
+        return options
 
-    def _weights(self, response: Floats, weights: Floats | None) -> Floats | None:
-        if self.class_weight is None:
-            return weights
-        return np.asarray(
-            self._all_classes(response.reshape(len(response), -1))
-            @ self._class_factors
-            * (1 if weights is None else weights)
-        )
+    def _responses(self, y: Any, weights: Floats | None) -> Classes:
+        return Classes(y, weights, self.class_weight)
 
-    def _response(self, y: Any, name: str) -> Floats:
-        labels = _labels(y, name)
-        if not np.isin(labels, self.classes_).all():
-            raise ValueError(f"{name} has labels that y does not")
-        return self._indicators(np.searchsorted(self.classes_, labels))
-
-    def _indicators(self, codes: NDArray[np.intp]) -> Floats:
-        return codes.astype(float) if len(self.classes_) == 2 else np.eye(len(self.classes_))[codes]
-
-    def _adopt(self, model: Any, columns: ColumnTable, record: dict[str, Any]) -> None:
-        self.classes_ = record.setdefault("classes", getattr(self, "classes_", None))
-        super()._adopt(model, columns, record)
+    def _adopt(self, fitted: FittedModel) -> None:
+        super()._adopt(fitted)
+        self.classes_: NDArray[Any] = np.array(fitted.record.classes)
 
     def _all_classes(self, probabilities: Floats) -> Floats:
         return np.hstack([1 - probabilities, probabilities]) if len(self.classes_) == 2 else probabilities
 
     def decision_function(self, X: Any) -> Floats:
         """The log odds of the second class, or with more classes each one's score before the softmax."""
-        return self._per_output(self._apply("predict_link", X))
+        values = self._apply(core.Model.predict_link, X)
+        return self._fitted.per_output(values)
 
     def predict_proba(self, X: Any) -> Floats:
         """Each class's probability, in the order of `classes_`."""
-        return self._all_classes(self._apply("predict", X))
+        return self._all_classes(self._apply(core.Model.predict, X))
 
     def predict(self, X: Any) -> NDArray[Any]:
         """The most probable class."""

@@ -1,25 +1,28 @@
 """One row's prediction, taken apart."""
 
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ridgepursuit._native import Floats
+from ridgepursuit._fitted import FittedModel
+from ridgepursuit._native import Floats, core
 from ridgepursuit._summary import describe_terms
 
-if TYPE_CHECKING:
-    from ridgepursuit._fitted import RidgeModel
+LINK_SCALES = {
+    core.Link.identity: "prediction",
+    core.Link.log: "log of the prediction",
+    core.Link.logit: "log odds",
+    core.Link.softmax: "class score",
+}
+_EXPLAINED_ROWS = 10
 
 
-LINK_SCALES = {"identity": "prediction", "log": "log of the prediction", "logit": "log odds", "softmax": "class score"}
-
-
-def output_names(model: "RidgeModel") -> list[str]:
-    count = len(model._terms.info["baseline"])
-    if hasattr(model, "classes_"):
-        return [f"probability of {label}" for label in model.classes_[-count:]]
+def output_names(fitted: FittedModel) -> list[str]:
+    count, classes = len(fitted.terms.baseline), fitted.record.classes
+    if classes is not None:
+        return [f"probability of {label}" for label in classes[-count:]]
     return ["prediction"] if count == 1 else [f"response {k}" for k in range(count)]
 
 
@@ -37,7 +40,7 @@ class Explanation:
     term_labels: list[str]
     #: The derivative of the prediction by each numeric column.
     gradient: dict[str, Any]
-    #: The columns, and the terms, whose training range this row lies beyond.
+    #: The columns whose cell is beyond the training range, unseen or newly missing; the terms whose projection is.
     outside_columns: list[str]
     outside_terms: list[int]
     #: For each output: what is predicted, and the scale of the baseline and the terms.
@@ -66,26 +69,36 @@ class Explanation:
         lines += ["Gradient:", *(f"{number(value)}  {name}" for name, value in self.gradient.items())]
         if self.outside:
             beyond = [*self.outside_columns, *(f"term {k}" for k in self.outside_terms)]
-            lines.append(f"Outside the training range of: {', '.join(beyond)}. Far enough out, the model is flat.")
+            lines.append(f"Outside the training range of: {', '.join(beyond)}.")
         return "\n".join(lines)
 
 
-def explain(model: "RidgeModel", inputs: Floats) -> Explanation:
-    terms, columns, info = model._terms, model._columns, model._terms.info
-    values = model._model.predict_terms(inputs, 1)[0, :, None] * terms.loadings
-    gradient = model._gradient(inputs)[0].T
-    beyond = (inputs[0] < info["seen_low"]) | (inputs[0] > info["seen_high"])
-    t = terms.own_projections(np.clip(inputs, info["clip_low"], info["clip_high"])).reshape(-1, terms.dims)
-    low, high = terms.stacked("low", terms.dims), terms.stacked("high", terms.dims)
-    slack = 1e-6 * (high - low)
-    return Explanation(
-        prediction=model._per_output(model._model.predict(inputs, 1))[0],
-        baseline=model.intercept_,
-        terms=model._per_output(values),
-        term_labels=[f"term {k}: {label}" for k, label in enumerate(describe_terms(model, 3))],
-        gradient={name: gradient[j] for j, name in enumerate(columns.names) if not columns.is_category[j]},
-        outputs=output_names(model),
-        scale=LINK_SCALES[info["link"]],
-        outside_columns=[columns.names[j] for j in np.unique(columns.owners[beyond])],
-        outside_terms=np.flatnonzero(((t < low - slack) | (t > high + slack)).any(axis=1)).tolist(),
+def _add_neighbors(result: Explanation, fitted: FittedModel, raw: Floats) -> None:
+    model = fitted.model
+    result.correction = (model.predict_link(raw, 1) - model.without_neighbors().predict_link(raw, 1)).item()
+    heaviest = model.heaviest_rows(model.encode(raw, 1), _EXPLAINED_ROWS)
+    # The core counts only the rows of positive weight.
+    rows, absent = np.array([neighbor.row for neighbor in heaviest], dtype=np.intp), np.asarray(fitted.record.absent)
+    result.neighbors = rows + np.searchsorted(absent - np.arange(len(absent)), rows, side="right")
+    result.neighbor_weights = np.array([neighbor.share for neighbor in heaviest])
+
+
+def explain(fitted: FittedModel, raw: Floats) -> Explanation:
+    """Of one raw row."""
+    model, columns = fitted.model, fitted.reader.columns
+    gradient, numeric = fitted.gradient(raw, 1)[0].T, (core.ColumnKind.number, core.ColumnKind.time)
+    by_column, by_term = np.split(model.outside_causes(raw)[0], [len(columns)])
+    result = Explanation(
+        prediction=fitted.per_output(model.predict(raw, 1))[0],
+        baseline=fitted.intercept,
+        terms=fitted.per_output(model.predict_terms(raw, 1)[0, :, None] * fitted.terms.loadings),
+        term_labels=[f"term {k}: {label}" for k, label in enumerate(describe_terms(fitted, 3))],
+        gradient={column.name: gradient[j] for j, column in enumerate(columns) if column.kind in numeric},
+        outputs=output_names(fitted),
+        scale=LINK_SCALES[fitted.terms.link],
+        outside_columns=[columns[j].name for j in np.flatnonzero(by_column)],
+        outside_terms=np.flatnonzero(by_term).tolist(),
     )
+    if fitted.neighbors:
+        _add_neighbors(result, fitted, raw)
+    return result

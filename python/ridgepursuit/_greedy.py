@@ -1,20 +1,22 @@
 """Fitting, which all estimators share."""
 
-import warnings
 from collections.abc import Iterator
 from typing import Any, Literal, TypeVar, overload
 
 import numpy as np
 from sklearn.base import RegressorMixin
-from sklearn.exceptions import ConvergenceWarning
-from sklearn.utils import Tags, column_or_1d
+from sklearn.utils import Tags
+from sklearn.utils.validation import validate_data
 
-from ridgepursuit._cells import is_frame
-from ridgepursuit._columns import ColumnTable
-from ridgepursuit._fitted import RidgeModel
-from ridgepursuit._native import Floats, core, thread_count
-from ridgepursuit._parameters import core_options, float_array, float_vector
-from ridgepursuit._progress import run_pursuit
+from ridgepursuit._estimator import RidgeModel
+from ridgepursuit._fitted import FittedModel, Record
+from ridgepursuit._native import Floats, core
+from ridgepursuit._parameters import core_options, float_vector
+from ridgepursuit._pursuit import Rows, history_columns, pursue
+from ridgepursuit._reading.columns import Reader
+from ridgepursuit._reading.kinds import learn_reader
+from ridgepursuit._reading.tables import as_table
+from ridgepursuit._responses import Classes, Numbers
 
 Self = TypeVar("Self", bound="GreedyModel")
 
@@ -28,9 +30,8 @@ def checked_weights(sample_weight: Any, rows: int) -> Floats | None:
     return weights
 
 
-def kept_rows(X: Any, kept: Any) -> Any:
-    """The rows of a frame or an array that the mask keeps."""
-    return X.filter(kept) if is_frame(X) and not hasattr(X, "iloc") else X[kept]
+def _as_columns(values: Floats) -> Floats:
+    return values.reshape(len(values), -1)
 
 
 class GreedyModel(RidgeModel):
@@ -41,8 +42,8 @@ class GreedyModel(RidgeModel):
 
         Parameters
         ----------
-        X : array-like or pandas or polars frame of shape (n_rows, n_features)
-            Cells may be missing. A frame may have text, category, bool and datetime columns.
+        X : array, list of rows, or pandas, polars or Arrow frame, of shape (n_rows, n_features)
+            Columns may hold numbers, bools, times, text or categories, and cells may be missing.
         y : array-like of shape (n_rows,), or (n_rows, n_outputs) for the joint update
         sample_weight : array-like of shape (n_rows,), optional
             Relative weights. Rows of weight zero count as absent.
@@ -54,82 +55,67 @@ class GreedyModel(RidgeModel):
             raise ValueError(f"{type(self).__name__} requires y to be passed, but the target y is None")
         if (X_val is None) != (y_val is None):
             raise ValueError("X_val and y_val must be given together")
-        X = self._checked(X, reset=True)
-        weights = checked_weights(sample_weight, X.shape[0])
+        options, table = self._options(), as_table(X)
+        validate_data(self, table.native, reset=True, skip_check_array=True)
+        weights = checked_weights(sample_weight, table.shape[0])
         y = y if np.ma.isMaskedArray(y) else np.asarray(y)
-        if y.ndim == 0 or len(y) != X.shape[0]:
-            raise ValueError(f"X and y differ in length: X has {X.shape[0]} rows and y has shape {y.shape}")
-        absent = np.flatnonzero([] if weights is None else weights == 0)
-        if weights is not None and len(absent):
-            X, y, weights = kept_rows(X, weights > 0), y[weights > 0], weights[weights > 0]
-        self._fit_rows(X, y, weights, None if X_val is None else (self._checked(X_val, name="X_val"), y_val), absent)
+        if y.ndim == 0 or len(y) != table.shape[0]:
+            raise ValueError(f"X and y differ in length: X has {table.shape[0]} rows and y has shape {y.shape}")
+        responses = self._responses(y, weights)
+        weights = checked_weights(responses.weights(y, weights), len(y))
+        absent = [] if weights is None else np.flatnonzero(weights == 0).tolist()
+        if weights is not None and absent:
+            table, y, weights = table.keep(weights > 0), y[weights > 0], weights[weights > 0]
+        reader, raw = learn_reader(table)
+        target = responses.encode(y, "y")
+        rows = Rows(raw, _as_columns(target), weights, None, None, None, reader.core_columns())
+        if X_val is not None:
+            rows = rows._replace(
+                x_val=self._read(X_val, reader, "X_val"),
+                y_val=_as_columns(responses.encode(y_val, "y_val")),
+                weights_val=responses.weights(y_val, None),
+            )
+        self._complete(options, rows, reader)
+        model, summary = pursue(rows, options, self.n_threads, self.verbose)
+        record = Record(
+            is_flat=target.ndim == 1 if responses.classes is None else len(responses.classes) == 2,
+            classes=responses.classes,
+            time_forms=reader.time_forms,
+            history=history_columns(summary.history, options),
+            stop_reason=summary.stop_reason.name,
+            loss=options.loss.name,
+            rows=len(raw),
+            absent=absent if options.neighbors else [],
+            held_out_loss=summary.held_out_loss,
+            linear_loss=summary.linear_loss,
+            constant_loss=summary.constant_loss,
+            epsilon=summary.epsilon,
+            w=summary.w,
+        )
+        self._adopt(FittedModel(responses.finish(model), record, options.projection_dim))
+        self._warn()
         return self
 
-    def _fit_rows(
-        self, X: Any, y: Any, weights: Floats | None, validation: tuple[Any, Any] | None, absent: Any
-    ) -> None:
-        """Fits checked rows of positive weight; `absent` are the caller's rows that were dropped."""
-        columns, options = self._plan(X, y, weights, validation)
-        response = self._learn_response(y, weights)
-        data = [columns.encode(X), response.reshape(len(response), -1), self._weights(response, weights)]
-        held: list[Floats | None] = [None, None, None]
-        if validation is not None:
-            target = self._response(validation[1], "y_val")
-            held = [
-                columns.encode(validation[0], "X_val"),
-                target.reshape(len(target), -1),
-                self._weights(target, None),
-            ]
-        pursuit = core.Pursuit(*data, *held, options, thread_count(self.n_threads))
-        run_pursuit(pursuit, options, self.verbose)
-        model, record = pursuit.best_model(), pursuit.summary()
-        keys = ["n_terms", "train_loss", "score"]
-        keys += ["bag"] if options.get("n_bags", 1) > 1 else []
-        keys += ["ratio", "alpha", "beta", "band_rows"] if options["update"] in ("pure", "relaxed") else []
-        record["history"] = {key: [step[key] for step in record["history"]] for key in keys}
-        record |= {"is_flat": response.ndim == 1, "rows": len(response), "loss": options["loss"]}
-        if "neighbors" in options:
-            record["absent"] = absent
-        self._adopt(model, columns, record)
-        self._warn()
-
-    def _plan(self, X: Any, y: Any, weights: Floats | None, validation: Any) -> tuple[ColumnTable, dict[str, Any]]:
-        options = self._options()
-        return ColumnTable.learn(X), options
-
-    def _options(self) -> dict[str, Any]:
+    def _options(self) -> core.Options:
         """The core's options; presets add their own."""
-        return {"family": "smoother", "loss": "log_loss"} | core_options(self.get_params(deep=False))
+        return core_options(self.get_params(deep=False))
 
-    def _learn_response(self, y: Any, weights: Floats | None) -> Floats:
-        return self._response(y, "y")
+    def _complete(self, options: core.Options, rows: Rows, reader: Reader) -> None:
+        """Sets the options that depend on the data."""
 
-    def _weights(self, response: Floats, weights: Floats | None) -> Floats | None:
-        return weights
-
-    def _response(self, y: Any, name: str) -> Floats:
+    def _responses(self, y: Any, weights: Floats | None) -> Numbers | Classes:
         raise NotImplementedError
 
     def _warn(self) -> None:
-        if self._record["hit_max_terms"]:
-            message = "The model was still improving at its size limit; raise max_terms."
-            warnings.warn(message, ConvergenceWarning, stacklevel=4)
-        if self._record["hit_max_iterations"]:
-            message = "The last refit was still improving at its iteration limit; lower tau to allow more."
-            warnings.warn(message, ConvergenceWarning, stacklevel=4)
+        """Gives a preset's own warnings about its fit."""
 
 
 class GreedyRegressor(RegressorMixin, GreedyModel):
     def _has_several_outputs(self) -> bool:
         return bool(getattr(self, "update", None) == "joint")
 
-    def _response(self, y: Any, name: str) -> Floats:
-        values = float_array(y, name)
-        if values.ndim == 2 and values.shape[1] == 1 and not self._has_several_outputs():
-            return np.asarray(column_or_1d(values, warn=True))
-        if values.ndim not in (1, 2) or values.size == 0:
-            raise ValueError(f"{name} must have one or two dimensions and not be empty; its shape is {values.shape}")
-        return values
+    def _responses(self, y: Any, weights: Floats | None) -> Numbers:
+        return Numbers(self._has_several_outputs())
 
     @overload
     def predict(self, X: Any, return_std: Literal[False] = False) -> Floats: ...
@@ -137,11 +123,10 @@ class GreedyRegressor(RegressorMixin, GreedyModel):
     def predict(self, X: Any, return_std: Literal[True]) -> tuple[Floats, Floats]: ...
     def predict(self, X: Any, return_std: bool = False) -> Floats | tuple[Floats, Floats]:
         """Predict each row. With `return_std`, also give the standard deviation of a new response about it."""
-        if not return_std:
-            return self._per_output(self._apply("predict", X))
-        inputs = self._inputs(X)
-        mean, deviation = (self._run(method, inputs) for method in (self._model.predict, self._model.predict_std))
-        return self._per_output(mean), self._per_output(deviation)
+        raw = self._raw(X)
+        fitted, threads = self._fitted, self._threads(raw)
+        mean = fitted.per_output(fitted.model.predict(raw, threads))
+        return (mean, fitted.per_output(fitted.model.predict_std(raw, threads))) if return_std else mean
 
     def staged_predict(self, X: Any) -> Iterator[Floats]:
         """Predictions from the first 1, 2, ..., `n_terms_` terms; the last equals `predict`.
@@ -149,7 +134,7 @@ class GreedyRegressor(RegressorMixin, GreedyModel):
         Pure, relaxed and local fits replay their steps. Otherwise the largest terms are reweighted to come
         closest to the whole model. A model without terms yields its one prediction.
         """
-        return map(self._per_output, self._stages(X))
+        return (self._fitted.per_output(stage) for stage in self._stages(X))
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()

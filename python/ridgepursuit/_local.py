@@ -1,30 +1,21 @@
 """Jones's local greedy algorithm."""
 
-import warnings
 from typing import Any, Literal
 
+import numpy as np
+from numpy.typing import NDArray
 from sklearn.base import clone
-from sklearn.utils.validation import check_is_fitted
 
-from ridgepursuit._columns import ColumnTable
+from ridgepursuit._estimator import fitted_model
+from ridgepursuit._fitted import FittedModel, Record
 from ridgepursuit._greedy import GreedyRegressor
-from ridgepursuit._native import Floats
-from ridgepursuit._regressors import (
-    Directions,
-    LossName,
-    ProjectionPursuitRegressor,
-    RidgeletPursuitRegressor,
-    Seed,
-    SigmoidPursuitRegressor,
-    Size,
-    Tunable,
-)
+from ridgepursuit._native import core
+from ridgepursuit._parameters import Defaults, Directions, LossName, Seed, Size, Tunable, member, tunable
+from ridgepursuit._pursuit import Rows, pursue
+from ridgepursuit._reading.columns import Reader
+from ridgepursuit._regressors import ProjectionPursuitRegressor, RidgeletPursuitRegressor, SigmoidPursuitRegressor
 
 GlobalRegressor = ProjectionPursuitRegressor | SigmoidPursuitRegressor | RidgeletPursuitRegressor
-
-
-class ThinBandWarning(UserWarning):
-    """A band held too few training rows to fit anything local."""
 
 
 def global_clone(owner: GreedyRegressor, name: str, estimator: Any) -> GreedyRegressor:
@@ -65,27 +56,29 @@ class LocalGreedyRegressor(GreedyRegressor):
     """
 
     center: Any
+    epsilon: Tunable
+    w: Tunable
     init: GlobalRegressor | None
     ridge: Literal["smoother", "sigmoid"]
 
     def __init__(
         self,
-        n_terms: Size = "auto",
+        n_terms: Size = Defaults.n_terms,
         *,
         center: Any = None,
-        epsilon: Tunable = 0.25,
-        w: Tunable = 0.25,
+        epsilon: Tunable = Defaults.local_epsilon,
+        w: Tunable = Defaults.local_w,
         ridge: Literal["smoother", "sigmoid"] = "smoother",
         update: Literal["relaxed", "pure"] = "relaxed",
         init: GlobalRegressor | None = None,
-        max_terms: int = 50,
-        span: Tunable = "cv",
-        directions: Directions = "any",
-        loss: LossName = "squared_error",
-        quantile: float = 0.5,
-        tau: float = 2e-3,
+        max_terms: int = Defaults.max_terms,
+        span: Tunable = Defaults.span,
+        directions: Directions = Defaults.directions,
+        loss: LossName = Defaults.loss,
+        quantile: float = Defaults.quantile,
+        tau: float = Defaults.tau,
         n_threads: int | None = None,
-        random_state: Seed = 0,
+        random_state: Seed = Defaults.random_state,
         verbose: bool = False,
     ) -> None:
         self._store(locals())
@@ -93,48 +86,34 @@ class LocalGreedyRegressor(GreedyRegressor):
     def _has_several_outputs(self) -> bool:
         return False
 
-    def _plan(self, X: Any, y: Any, weights: Floats | None, validation: Any) -> tuple[ColumnTable, dict[str, Any]]:
-        columns, options = super()._plan(X, y, weights, validation)
-        center = (
-            []
-            if self.center is None
-            else columns.encode_row(self.center, "center", hasattr(self, "feature_names_in_"))[0]
-        )
-        options |= {"family": options["ridge"], "center": list(center)}
+    def _options(self) -> core.Options:
+        options = super()._options()
+        options.family = member("ridge", self.ridge, core.Family, but=core.Family.ridgelet)
+        return options
+
+    def _complete(self, options: core.Options, rows: Rows, reader: Reader) -> None:
+        local = core.LocalOptions()
+        local.epsilon, local.w = tunable("epsilon", self.epsilon), tunable("w", self.w)
+        if self.center is not None:
+            local.center = self._raw_row(self.center, reader, "center")[0].tolist()
         if self.init is not None:
-            options["init"] = (
-                global_clone(self, "init", self.init)
-                .fit(X, self._response(y, "y"), weights, *(validation or ()))
-                ._model
-            )
-        return columns, options
+            init = global_clone(self, "init", self.init)
+            local.init = pursue(rows, init._options(), init.n_threads, init.verbose)[0]
+        options.local = local
 
-    def _adopt(self, model: Any, columns: ColumnTable, record: dict[str, Any]) -> None:
-        super()._adopt(model, columns, record)
-        self.epsilon_, self.w_ = record["epsilon"], record["w"]
-
-    def _notes(self) -> list[str]:
-        return [f"epsilon = {self.epsilon_:g}, w = {self.w_:g}"]
-
-    def _warn(self) -> None:
-        super()._warn()
-        if self._record["thin_bands"]:
-            warnings.warn(
-                f"A band held only {self._record['thinnest_band']} training rows, so {self._record['thin_bands']} "
-                "steps were chosen by the global error. Raise epsilon, or move center towards the data.",
-                ThinBandWarning,
-                stacklevel=4,
-            )
+    def _adopt(self, fitted: FittedModel) -> None:
+        super()._adopt(fitted)
+        self.epsilon_, self.w_ = fitted.record.epsilon, fitted.record.w
 
     def local_expansion(self) -> ProjectionPursuitRegressor:
         """The fixed sum of ridge functions that equals this model inside all of its bands, as a fitted regressor."""
-        check_is_fitted(self)
-        expansion = ProjectionPursuitRegressor(n_threads=self.n_threads)
-        self._lend(expansion, self._model.local_expansion(), {"is_flat": True, "history": {}})
+        fitted, expansion = fitted_model(self), ProjectionPursuitRegressor(n_threads=self.n_threads)
+        record = Record(is_flat=True, time_forms=fitted.record.time_forms)
+        self._lend(expansion, FittedModel(fitted.model.local_expansion(), record))
         return expansion
 
-    def in_bands(self, X: Any) -> Any:
+    def in_bands(self, X: Any) -> NDArray[np.bool_]:
         """Whether each row lies in N_k, the intersection of the bands, where `local_expansion` holds."""
-        inputs, terms = self._inputs(X), self._terms
-        t = terms.own_projections(inputs.clip(terms.info["clip_low"], terms.info["clip_high"]))
-        return (abs(t - terms.stacked("band_center", 1).T) < terms.stacked("band_half_width", 1).T).all(axis=1)
+        terms = fitted_model(self).terms
+        distances = abs(terms.own_projections(self.encode(X)) - terms.stacked(lambda term: term.band_center).T)
+        return np.asarray((distances < terms.stacked(lambda term: term.band_half_width).T).all(axis=1))

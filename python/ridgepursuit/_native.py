@@ -1,9 +1,10 @@
 """Loads the build of the C++ core that suits this CPU."""
 
 import importlib
+import importlib.util
 import os
 from numbers import Integral
-from typing import Any
+from typing import TYPE_CHECKING
 
 import joblib
 import numpy as np
@@ -11,14 +12,28 @@ from numpy.typing import NDArray
 
 from ridgepursuit._cpu import best_level
 
+__all__ = ["CPU_LEVEL", "SUPPORTED_LEVELS", "Floats", "core", "thread_count"]
+
 Floats = NDArray[np.float64]
 
-SUPPORTED_LEVELS: tuple[str, ...] = ("baseline", "avx2", "avx512")[: best_level + 1]
+#: The levels that this CPU runs and that were built.
+SUPPORTED_LEVELS: tuple[str, ...] = tuple(
+    level
+    for level in ("baseline", "avx2", "avx512")[: best_level + 1]
+    if importlib.util.find_spec(f"ridgepursuit._{level}") and importlib.util.find_spec(f"ridgepursuit._{level}._core")
+)
+if not SUPPORTED_LEVELS:
+    raise ImportError("This build of ridgepursuit has no CPU level that this CPU runs; build the baseline level too")
 CPU_LEVEL = os.environ.get("RIDGEPURSUIT_ARCH") or SUPPORTED_LEVELS[-1]
 if CPU_LEVEL not in SUPPORTED_LEVELS:
-    raise ImportError(f"RIDGEPURSUIT_ARCH is {CPU_LEVEL!r}, but this CPU runs only {', '.join(SUPPORTED_LEVELS)}")
+    raise ImportError(
+        f"RIDGEPURSUIT_ARCH is {CPU_LEVEL!r}, but of the levels built this CPU runs only {', '.join(SUPPORTED_LEVELS)}"
+    )
 
-core: Any = importlib.import_module(f"ridgepursuit._{CPU_LEVEL}._core")
+if TYPE_CHECKING:
+    from ridgepursuit import _core as core
+else:
+    core = importlib.import_module(f"ridgepursuit._{CPU_LEVEL}._core")
 
 _LEAST_PARALLEL_WORK = 20_000
 

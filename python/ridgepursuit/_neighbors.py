@@ -1,19 +1,17 @@
 """Band neighbours: every query is its own centre."""
 
 import warnings
-from typing import Any
+from dataclasses import replace
 
 import numpy as np
 
-from ridgepursuit._columns import ColumnTable
-from ridgepursuit._explain import Explanation, explain
+from ridgepursuit._fitted import FittedModel
 from ridgepursuit._greedy import GreedyRegressor
-from ridgepursuit._local import GlobalRegressor, ThinBandWarning, global_clone
-from ridgepursuit._native import Floats
-from ridgepursuit._parameters import core_value
-from ridgepursuit._regressors import ProjectionPursuitRegressor, Seed, Tunable
-
-_EXPLAINED_ROWS = 10
+from ridgepursuit._local import GlobalRegressor, global_clone
+from ridgepursuit._native import Floats, core
+from ridgepursuit._parameters import Defaults, Seed, Tunable, tunable
+from ridgepursuit._pursuit import ThinBandWarning
+from ridgepursuit._regressors import ProjectionPursuitRegressor
 
 
 class BandNeighborsRegressor(GreedyRegressor):
@@ -54,10 +52,10 @@ class BandNeighborsRegressor(GreedyRegressor):
         self,
         estimator: GlobalRegressor | None = None,
         *,
-        epsilon: Tunable = "cv",
-        w: Tunable = "cv",
+        epsilon: Tunable = Defaults.neighbor_epsilon,
+        w: Tunable = Defaults.neighbor_w,
         n_threads: int | None = None,
-        random_state: Seed = 0,
+        random_state: Seed = Defaults.random_state,
         verbose: bool = False,
     ) -> None:
         self._store(locals())
@@ -66,48 +64,26 @@ class BandNeighborsRegressor(GreedyRegressor):
         default = ProjectionPursuitRegressor(n_bags=5, random_state=self.random_state)
         return global_clone(self, "estimator", default if self.estimator is None else self.estimator)
 
-    def _options(self) -> dict[str, Any]:
-        bands = {"epsilon": core_value("epsilon", self.epsilon), "w": core_value("w", self.w)}
-        return self._global()._options() | {"neighbors": bands}
+    def _options(self) -> core.Options:
+        options, bands = self._global()._options(), core.NeighborOptions()
+        bands.epsilon, bands.w = tunable("epsilon", self.epsilon), tunable("w", self.w)
+        options.neighbors = bands
+        return options
 
-    def _adopt(self, model: Any, columns: ColumnTable, record: dict[str, Any]) -> None:
-        super()._adopt(model, columns, record)
+    def _adopt(self, fitted: FittedModel) -> None:
+        super()._adopt(fitted)
         self.estimator_ = self._global()
-        self._lend(self.estimator_, model.without_neighbors(), record)
-        info = model.neighbor_info()
-        self.bands_: Floats = info["directions"].reshape(-1, len(self.input_names_))
-        self.epsilon_: Floats = info["half_widths"]
-        self.w_, self.shrinkage_, self.gain_, self.pull_ = (info[key] for key in ("w", "shrinkage", "gain", "pull"))
-        self._training_rows = int(info["rows"])
-
-    def _row_work(self) -> int:
-        return super()._row_work() + self._training_rows
-
-    def _notes(self) -> list[str]:
-        is_used = self.gain_ > 0 or self.pull_ > 0
-        return [
-            f"{len(self.bands_)} bands, w = {self.w_:g}; scores are before the correction"
-            if is_used
-            else "no correction"
-        ]
+        self._lend(self.estimator_, replace(fitted, model=fitted.model.without_neighbors()))
+        bands = fitted.neighbors
+        if bands is None:
+            raise ValueError("The model has no band neighbours")
+        self.bands_: Floats = np.reshape(bands.directions, (-1, len(self.input_names_)))
+        self.epsilon_: Floats = np.array(bands.half_widths)
+        self.w_, self.shrinkage_, self.gain_, self.pull_ = bands.w, bands.shrinkage, bands.gain, bands.pull
 
     def _warn(self) -> None:
-        super()._warn()
         # A band of half-width epsilon holds about 0.56 epsilon of the rows of a Gaussian projection.
-        rows = 0.56 * self._training_rows * self.epsilon_.max(initial=0)
+        rows = 0.56 * (self._fitted.record.rows or 0) * self.epsilon_.max(initial=0)
         if self.epsilon != "cv" and len(self.bands_) and rows < 1:
             message = f"A band holds about {rows:.0f} other rows, unless they tie with the query. Raise epsilon."
-            warnings.warn(message, ThinBandWarning, stacklevel=4)
-
-    def explain(self, x: Any) -> Explanation:
-        """As for a global model, with the local correction and the training rows that weigh most in it."""
-        inputs = self._row_inputs(x)
-        result = explain(self, inputs)
-        links = [model._model.predict_link(inputs, 1).item() for model in (self, self.estimator_)]
-        result.correction = links[0] - links[1]
-        shares = self._model.heaviest_rows(inputs, _EXPLAINED_ROWS)
-        # The core counts only the rows of positive weight.
-        rows, absent = np.array(list(shares), dtype=np.intp), np.asarray(self._record.get("absent", []))
-        result.neighbors = rows + np.searchsorted(absent - np.arange(len(absent)), rows, side="right")
-        result.neighbor_weights = np.array(list(shares.values()))
-        return result
+            warnings.warn(message, ThinBandWarning, stacklevel=3)

@@ -1,57 +1,109 @@
-"""Checks the types of parameters and translates them for the core, which checks their ranges."""
+"""Checks the types of parameters and translates them for the core, which checks their ranges and has the defaults."""
 
 from collections.abc import Mapping
+from enum import Enum
 from numbers import Integral, Real
-from typing import Any
+from typing import Any, Literal, TypeVar, cast
 
 import numpy as np
 from sklearn.utils import check_random_state
 
-from ridgepursuit._native import Floats
+from ridgepursuit._native import Floats, core
 
-_LOSSES = ("squared_error", "huber", "quantile", "poisson", "gamma")
+Size = int | Literal["auto"]
+Update = Literal["pure", "relaxed", "backfit", "joint"]
+Directions = int | Literal["any", "axes"]
+LossName = Literal["squared_error", "huber", "quantile", "poisson", "gamma"]
+Tunable = float | Literal["cv"]
+Seed = int | np.random.RandomState | None
 
-# For each parameter: the kind of number that it takes, its least value here, and the words that it takes.
-_RULES: dict[str, tuple[type | None, float, Mapping[str, object]]] = {
-    "n_terms": (Integral, 0, {"auto": None}),
-    "max_terms": (Integral, 0, {}),
-    "update": (None, 0, {word: word for word in ("pure", "relaxed", "backfit", "joint")}),
-    "span": (Real, -np.inf, {"cv": None}),
-    "directions": (Integral, 1, {"any": 0, "axes": 1}),
-    "projection_dim": (Integral, 1, {}),
-    "loss": (None, 0, {word: word for word in _LOSSES}),
-    "quantile": (Real, -np.inf, {}),
-    "n_bags": (Integral, 1, {}),
-    "tau": (Real, -np.inf, {}),
-    "target_loss": (Real, 0, {}),
-    "order": (Integral, 1, {"admissible": 0}),
-    "penalty": (Real, 0, {}),
-    "epsilon": (Real, -np.inf, {"cv": None}),
-    "w": (Real, -np.inf, {"cv": None}),
-    "ridge": (None, 0, {word: word for word in ("smoother", "sigmoid")}),
-}
+Word = TypeVar("Word")
+Member = TypeVar("Member", bound=Enum)
+
+_DIRECTION_WORDS = {"any": 0, "axes": 1}
 
 
-def core_value(name: str, value: Any) -> Any:
-    """The core's form of one parameter."""
-    kind, least, words = _RULES[name]
+def _as_tunable(value: float | None) -> Tunable:
+    return "cv" if value is None else value
+
+
+class Defaults:
+    """The core's defaults, in the form that the estimators' parameters have."""
+
+    _options, _local, _neighbors = core.Options(), core.LocalOptions(), core.NeighborOptions()
+
+    n_terms: Size = "auto" if _options.n_terms is None else _options.n_terms
+    max_terms = _options.max_terms
+    #: An atom is a smaller step than a free-form curve.
+    max_atoms = 2 * max_terms
+    update = cast(Update, _options.update.name)
+    span = _as_tunable(_options.span)
+    directions: Directions = _options.max_inputs or "any"
+    projection_dim = _options.projection_dim
+    loss = cast(LossName, _options.loss.name)
+    quantile = _options.quantile
+    n_bags = _options.n_bags
+    tau = _options.tau
+    target_loss = _options.target_loss
+    random_state = _options.seed
+    order = _options.ridgelet.order
+    penalty = _options.ridgelet.penalty
+    local_epsilon, local_w = _as_tunable(_local.epsilon), _as_tunable(_local.w)
+    neighbor_epsilon, neighbor_w = _as_tunable(_neighbors.epsilon), _as_tunable(_neighbors.w)
+
+
+def _refusal(name: str, value: Any, allowed: list[str]) -> ValueError:
+    return ValueError(f"{name} must be {' or '.join(allowed)}, not {value!r}")
+
+
+def integer(name: str, value: Any, least: int, words: Mapping[str, Word]) -> int | Word:
     if isinstance(value, str) and value in words:
         return words[value]
-    number: Any = value
-    if kind is not None and isinstance(value, kind) and not isinstance(value, bool) and not number < least:
-        return min(int(number), 2**31 - 1) if kind is Integral else float(number)
-    allowed = [repr(word) for word in words]
-    if kind is not None:
-        allowed.append(("an integer" if kind is Integral else "a number") + (f" >= {least}" if least >= 0 else ""))
-    raise ValueError(f"{name} must be {' or '.join(allowed)}, not {value!r}")
+    if isinstance(value, Integral) and not isinstance(value, bool) and int(value) >= least:
+        return min(int(value), 2**31 - 1)
+    raise _refusal(name, value, [*map(repr, words), f"an integer >= {least}"])
 
 
-def core_options(parameters: Mapping[str, Any]) -> dict[str, Any]:
-    """The core's form of every parameter that has a rule, and a seed."""
-    options = {name: core_value(name, value) for name, value in parameters.items() if name in _RULES}
-    state = parameters["random_state"]
+def number(name: str, value: Any, least: float | None = None) -> float:
+    if isinstance(value, Real) and not isinstance(value, bool) and (least is None or not float(value) < least):
+        return float(value)
+    raise _refusal(name, value, ["a number" if least is None else f"a number >= {least}"])
+
+
+def tunable(name: str, value: Any) -> float | None:
+    if isinstance(value, str) and value == "cv":
+        return None
+    if isinstance(value, Real) and not isinstance(value, bool):
+        return float(value)
+    raise _refusal(name, value, ["'cv'", "a number"])
+
+
+def member(name: str, value: Any, kind: type[Member], but: Member | None = None) -> Member:
+    """The member of this name, other than `but`."""
+    allowed = {option.name: option for option in kind if option is not but}
+    if isinstance(value, str) and value in allowed:
+        return allowed[value]
+    raise _refusal(name, value, [*map(repr, allowed)])
+
+
+def core_options(given: Mapping[str, Any]) -> core.Options:
+    """The options for the parameters that estimators share. Those that one lacks keep their defaults."""
+    given, options = {**vars(Defaults), **given}, core.Options()
+    options.n_terms = integer("n_terms", given["n_terms"], 0, {"auto": None})
+    options.max_terms = integer("max_terms", given["max_terms"], 0, {})
+    options.update = member("update", given["update"], core.Update)
+    options.span = tunable("span", given["span"])
+    options.max_inputs = integer("directions", given["directions"], 1, _DIRECTION_WORDS)
+    options.projection_dim = integer("projection_dim", given["projection_dim"], 1, {})
+    options.loss = member("loss", given["loss"], core.LossKind, but=core.LossKind.log_loss)
+    options.quantile = number("quantile", given["quantile"])
+    options.n_bags = integer("n_bags", given["n_bags"], 1, {})
+    options.tau = number("tau", given["tau"])
+    options.target_loss = number("target_loss", given["target_loss"], 0)
+    state = given["random_state"]
     is_seed = isinstance(state, Integral) and 0 <= int(state) < 2**64
-    return options | {"seed": int(state if is_seed else check_random_state(state).randint(2**31))}
+    options.seed = int(state if is_seed else check_random_state(state).randint(2**31))
+    return options
 
 
 def float_array(values: Any, name: str) -> Floats:

@@ -3,21 +3,24 @@
 import base64
 import dataclasses
 import json
+import math
 import os
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
-from ridgepursuit._cells import is_frame, row_cells
-from ridgepursuit._columns import Column, ColumnTable
+from ridgepursuit._estimator import RidgeModel, fitted_model
+from ridgepursuit._fitted import FittedModel, Record
+from ridgepursuit._format1 import migrated_record, migrated_schema
 from ridgepursuit._native import core
+from ridgepursuit._reading.cells import is_missing
+from ridgepursuit._reading.tables import named_cells
 
-if TYPE_CHECKING:
-    from ridgepursuit._fitted import RidgeModel
+_KEY = "ridgepursuit.python"
 
 
-def _classes() -> dict[str, type["RidgeModel"]]:
+def _classes() -> dict[str, type[RidgeModel]]:
     """The only classes that a file can name."""
     import ridgepursuit
 
@@ -27,9 +30,11 @@ def _classes() -> dict[str, type["RidgeModel"]]:
 
 
 def _to_json(value: Any) -> Any:
-    """Whatever is not a JSON scalar or list becomes {kind: contents}."""
+    """Whatever is not a strict JSON scalar or list becomes {kind: contents}."""
     if isinstance(value, np.generic):
         value = value.item()
+    if isinstance(value, float) and not math.isfinite(value):
+        return {"float": str(value)}
     if value is None or isinstance(value, bool | int | float | str):
         return value
     if isinstance(value, list):
@@ -40,17 +45,17 @@ def _to_json(value: Any) -> Any:
         return {"dict": [[_to_json(key), _to_json(item)] for key, item in value.items()]}
     if isinstance(value, np.random.RandomState):
         return {"random_state": _to_json(value.get_state())}
-    if hasattr(value, "_adopt"):
+    if isinstance(value, RidgeModel):
         if value.__sklearn_is_fitted__():
             return {"model": base64.b64encode(_with_state(value).to_bytes()).decode()}
         return {"estimator": _describe(value)}
-    if is_frame(value) or hasattr(value, "items"):
-        return _to_json(row_cells(value))
+    if (cells := named_cells(value)) is not None:
+        return _to_json(cells)
     array = np.asarray(value)
     if array.dtype.kind in "mM":
         return {"array": [array.dtype.str, array.astype(np.int64).tolist()]}
     if array.dtype.kind == "O" and array.ndim == 0:
-        return str(value)
+        return None if is_missing(value) else str(value)
     return {"array": [array.dtype.kind if array.dtype.kind == "U" else array.dtype.str, _to_json(array.tolist())]}
 
 
@@ -73,62 +78,60 @@ def _from_json(value: Any) -> Any:
         if np.dtype(contents[0]).itemsize > 16:
             raise ValueError("an array has an unknown type")
         return np.array(contents[1], dtype=contents[0])
-    return {"tuple": tuple, "set": set, "dict": dict}[kind](contents)
+    return {"float": float, "tuple": tuple, "set": set, "dict": dict}[kind](contents)
 
 
-def _describe(estimator: "RidgeModel") -> dict[str, Any]:
+def _describe(estimator: RidgeModel) -> dict[str, Any]:
     own: Any = next(cls for cls in type(estimator).__mro__ if cls in _classes().values())
     parameters = {name: getattr(estimator, name) for name in own._get_param_names()}
     return {"class": own.__name__, "parameters": {name: _to_json(value) for name, value in parameters.items()}}
 
 
-def _build(description: dict[str, Any]) -> "RidgeModel":
+def _build(description: dict[str, Any]) -> RidgeModel:
     parameters = {name: _from_json(value) for name, value in description["parameters"].items()}
     return _classes()[description["class"]](**parameters)
 
 
-def _with_state(estimator: "RidgeModel") -> Any:
+def _with_state(estimator: RidgeModel) -> core.Model:
+    fitted = fitted_model(estimator)
     state = _describe(estimator) | {
-        "columns": [dataclasses.asdict(column) for column in estimator._columns.columns],
         "has_names": hasattr(estimator, "feature_names_in_"),
-        "record": {key: _to_json(value) for key, value in estimator._record.items()},
+        "record": {field.name: _to_json(getattr(fitted.record, field.name)) for field in dataclasses.fields(Record)},
     }
-    return estimator._model.with_metadata(json.dumps({"ridgepursuit.python": state}))
+    return fitted.model.with_metadata(json.dumps({_KEY: state}, allow_nan=False))
 
 
-def _native_state(model: Any) -> dict[str, Any]:
+def _native_state(model: core.Model) -> dict[str, Any]:
     """The state for a model that was saved from C++ or C."""
     info = model.info()
-    outputs = len(info["baseline"])
-    record = {"is_flat": outputs == 1, "history": {"dict": []}}
-    is_classifier = info["link"] in ("logit", "softmax")
+    outputs, is_classifier = len(info.baseline), info.link in (core.Link.logit, core.Link.softmax)
     regressor = "BandNeighborsRegressor" if model.neighbor_info() else "ProjectionPursuitRegressor"
     return {
         "class": "ProjectionPursuitClassifier" if is_classifier else regressor,
         "parameters": {},
-        "columns": [{"name": f"x{j}", "fill": [center]} for j, center in enumerate(info["center"].tolist())],
-        "has_names": False,
-        "record": record | ({"classes": _to_json(np.arange(max(outputs, 2)))} if is_classifier else {}),
+        "has_names": any(column.name != f"x{j}" for j, column in enumerate(model.schema().columns)),
+        "record": {"is_flat": outputs == 1, "classes": _to_json(np.arange(max(outputs, 2))) if is_classifier else None},
     }
 
 
-def _restore(model: Any) -> "RidgeModel":
+def _restore(model: core.Model) -> RidgeModel:
     try:
         text = model.metadata()
-        is_ours = text.startswith(b'{"ridgepursuit.python"')
-        state = json.loads(text)["ridgepursuit.python"] if is_ours else _native_state(model)
+        state = json.loads(text)[_KEY] if text.startswith(f'{{"{_KEY}"'.encode()) else _native_state(model)
+        record = {key: _from_json(value) for key, value in state["record"].items()}
+        if "columns" in state:
+            model, record = model.with_schema(migrated_schema(state["columns"])), migrated_record(record)
         estimator = _build(state)
-        columns = ColumnTable([Column(**column) for column in state["columns"]])
-        estimator.n_features_in_ = len(columns.columns)
+        fitted = FittedModel(model, Record(**record), getattr(estimator, "projection_dim", 1))
         if state["has_names"]:
-            estimator.feature_names_in_ = np.array(columns.names, dtype=object)
-        estimator._adopt(model, columns, {key: _from_json(value) for key, value in state["record"].items()})
+            estimator.feature_names_in_ = np.array(fitted.reader.names, dtype=object)
+        estimator._adopt(fitted)
     except (ArithmeticError, AttributeError, LookupError, RecursionError, TypeError, ValueError) as error:
         raise ValueError(f"The model's Python state is damaged, or from a newer ridgepursuit: {error!r}") from error
     return estimator
 
 
-def save(estimator: "RidgeModel", path: str | os.PathLike[str]) -> None:
+def save(estimator: RidgeModel, path: str | os.PathLike[str]) -> None:
     _with_state(estimator).save(_file_name(path))
 
 

@@ -1,21 +1,25 @@
 """The global regressors: presets of the one engine."""
 
 from collections.abc import Sequence
-from typing import Any, Literal
+from typing import Literal
 
 import numpy as np
 
-from ridgepursuit._columns import ColumnTable
+from ridgepursuit._fitted import FittedModel
 from ridgepursuit._greedy import GreedyRegressor
-from ridgepursuit._native import Floats
-from ridgepursuit._parameters import float_vector
-
-Size = int | Literal["auto"]
-Update = Literal["pure", "relaxed", "backfit", "joint"]
-Directions = int | Literal["any", "axes"]
-LossName = Literal["squared_error", "huber", "quantile", "poisson", "gamma"]
-Tunable = float | Literal["cv"]
-Seed = int | np.random.RandomState | None
+from ridgepursuit._native import Floats, core
+from ridgepursuit._parameters import (
+    Defaults,
+    Directions,
+    LossName,
+    Seed,
+    Size,
+    Tunable,
+    Update,
+    float_vector,
+    integer,
+    number,
+)
 
 
 class ProjectionPursuitRegressor(GreedyRegressor):
@@ -33,7 +37,7 @@ class ProjectionPursuitRegressor(GreedyRegressor):
     span : float or "cv"
         The smoother's share of rows. The joint update ends with splines, and takes only "cv".
     directions : "any", "axes" or int
-        "axes" gives an additive model; an integer is the most inputs that one term may use.
+        "axes" gives an additive model; an integer is the most columns that one term may use.
     projection_dim : {1, 2}
         2 fits surfaces over planes.
     loss : {"squared_error", "huber", "quantile", "poisson", "gamma"}
@@ -55,20 +59,20 @@ class ProjectionPursuitRegressor(GreedyRegressor):
 
     def __init__(
         self,
-        n_terms: Size = "auto",
+        n_terms: Size = Defaults.n_terms,
         *,
-        max_terms: int = 50,
-        update: Update = "joint",
-        span: Tunable = "cv",
-        directions: Directions = "any",
-        projection_dim: int = 1,
-        loss: LossName = "squared_error",
-        quantile: float = 0.5,
-        n_bags: int = 1,
-        tau: float = 2e-3,
-        target_loss: float = 0.0,
+        max_terms: int = Defaults.max_terms,
+        update: Update = Defaults.update,
+        span: Tunable = Defaults.span,
+        directions: Directions = Defaults.directions,
+        projection_dim: int = Defaults.projection_dim,
+        loss: LossName = Defaults.loss,
+        quantile: float = Defaults.quantile,
+        n_bags: int = Defaults.n_bags,
+        tau: float = Defaults.tau,
+        target_loss: float = Defaults.target_loss,
         n_threads: int | None = None,
-        random_state: Seed = 0,
+        random_state: Seed = Defaults.random_state,
         verbose: bool = False,
     ) -> None:
         self._store(locals())
@@ -83,43 +87,45 @@ class SigmoidPursuitRegressor(GreedyRegressor):
     ----------
     coefs_, intercepts_ : lists of two ndarray
         The network, laid out as in `MLPRegressor`: the link value is
-        ``expit(X @ coefs_[0] + intercepts_[0]) @ coefs_[1] + intercepts_[1]``.
+        ``expit(encode(X) @ coefs_[0] + intercepts_[0]) @ coefs_[1] + intercepts_[1]``.
     input_bounds_ : ndarray of shape (2, n_inputs)
         Inputs are clipped to these first. They cut nothing real unless a column was constant or held wild values.
     """
 
     def __init__(
         self,
-        n_terms: Size = "auto",
+        n_terms: Size = Defaults.n_terms,
         *,
-        max_terms: int = 100,
-        update: Update = "joint",
-        directions: Directions = "any",
-        loss: LossName = "squared_error",
-        quantile: float = 0.5,
-        n_bags: int = 1,
-        tau: float = 2e-3,
-        target_loss: float = 0.0,
+        max_terms: int = Defaults.max_atoms,
+        update: Update = Defaults.update,
+        directions: Directions = Defaults.directions,
+        loss: LossName = Defaults.loss,
+        quantile: float = Defaults.quantile,
+        n_bags: int = Defaults.n_bags,
+        tau: float = Defaults.tau,
+        target_loss: float = Defaults.target_loss,
         n_threads: int | None = None,
-        random_state: Seed = 0,
+        random_state: Seed = Defaults.random_state,
         verbose: bool = False,
     ) -> None:
         self._store(locals())
 
-    def _options(self) -> dict[str, Any]:
-        return super()._options() | {"family": "sigmoid"}
+    def _options(self) -> core.Options:
+        options = super()._options()
+        options.family = core.Family.sigmoid
+        return options
 
-    def _adopt(self, model: Any, columns: ColumnTable, record: dict[str, Any]) -> None:
-        super()._adopt(model, columns, record)
-        terms, info = self._terms, self._terms.info
-        hidden = terms.stacked("direction", len(info["center"])).T
-        amplitudes, shifts = terms.stacked("atom", 2).T
+    def _adopt(self, fitted: FittedModel) -> None:
+        super()._adopt(fitted)
+        terms = fitted.terms
+        hidden = terms.scaled_directions.T.copy()
+        amplitudes, shifts = terms.stacked(lambda term: term.atom, 2).T
         self.coefs_: list[Floats] = [hidden, amplitudes[:, None] * terms.loadings]
         self.intercepts_: list[Floats] = [
-            -shifts - info["center"] @ hidden,
-            info["baseline"] - terms.stacked("mean", 1)[:, 0] @ terms.loadings,
+            -shifts - terms.center @ hidden,
+            terms.baseline - terms.stacked(lambda term: term.mean)[:, 0] @ terms.loadings,
         ]
-        self.input_bounds_ = np.array([info["clip_low"], info["clip_high"]])
+        self.input_bounds_ = terms.clips.copy()
 
 
 class RidgeletPursuitRegressor(GreedyRegressor):
@@ -143,41 +149,47 @@ class RidgeletPursuitRegressor(GreedyRegressor):
         Each atom's s, for inputs scaled to the unit cube.
     """
 
+    order: int | Literal["admissible"]
     dilations: Literal["auto"] | Sequence[float]
+    penalty: float
 
     def __init__(
         self,
-        n_terms: Size = "auto",
+        n_terms: Size = Defaults.n_terms,
         *,
-        max_terms: int = 100,
-        update: Update = "joint",
-        order: int | Literal["admissible"] = 1,
+        max_terms: int = Defaults.max_atoms,
+        update: Update = Defaults.update,
+        order: int | Literal["admissible"] = Defaults.order,
         dilations: Literal["auto"] | Sequence[float] = "auto",
-        penalty: float = 0.0,
-        directions: Directions = "any",
-        loss: LossName = "squared_error",
-        quantile: float = 0.5,
-        n_bags: int = 1,
-        tau: float = 2e-3,
-        target_loss: float = 0.0,
+        penalty: float = Defaults.penalty,
+        directions: Directions = Defaults.directions,
+        loss: LossName = Defaults.loss,
+        quantile: float = Defaults.quantile,
+        n_bags: int = Defaults.n_bags,
+        tau: float = Defaults.tau,
+        target_loss: float = Defaults.target_loss,
         n_threads: int | None = None,
-        random_state: Seed = 0,
+        random_state: Seed = Defaults.random_state,
         verbose: bool = False,
     ) -> None:
         self._store(locals())
 
-    def _options(self) -> dict[str, Any]:
-        options = super()._options() | {"family": "ridgelet"}
+    def _options(self) -> core.Options:
+        options = super()._options()
+        options.family = core.Family.ridgelet
+        options.ridgelet.order = integer("order", self.order, 1, {"admissible": 0})
+        options.ridgelet.penalty = number("penalty", self.penalty, 0)
         if isinstance(self.dilations, str) and self.dilations == "auto":
             return options
         values = sorted(self.dilations) if isinstance(self.dilations, set | frozenset) else self.dilations
-        dilations = float_vector(values, "dilations").tolist()
-        if not dilations:
+        options.ridgelet.dilations = float_vector(values, "dilations").tolist()
+        options.ridgelet.dilations_are_range = isinstance(values, tuple) and len(values) == 2
+        if not options.ridgelet.dilations:
             raise ValueError("dilations is empty")
-        return options | {"dilations": dilations, "dilations_are_range": isinstance(values, tuple) and len(values) == 2}
+        return options
 
-    def _adopt(self, model: Any, columns: ColumnTable, record: dict[str, Any]) -> None:
-        super()._adopt(model, columns, record)
-        info = self._terms.info
-        sides = np.minimum(info["seen_high"], info["clip_high"]) - np.maximum(info["seen_low"], info["clip_low"])
-        self.dilations_ = np.linalg.norm(self._terms.stacked("direction", len(sides)) * sides, axis=1)
+    def _adopt(self, fitted: FittedModel) -> None:
+        super()._adopt(fitted)
+        terms = fitted.terms
+        sides = np.minimum(terms.seen[1], terms.clips[1]) - np.maximum(terms.seen[0], terms.clips[0])
+        self.dilations_ = np.linalg.norm(terms.scaled_directions * sides, axis=1)

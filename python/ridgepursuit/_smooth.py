@@ -6,20 +6,20 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ridgepursuit._native import Floats, core, thread_count
-from ridgepursuit._parameters import core_value, float_vector
+from ridgepursuit._parameters import float_vector, tunable
 
 
 def _checked(
     x: ArrayLike, y: ArrayLike, span: object, sample_weight: ArrayLike | None
 ) -> tuple[Floats, Floats, Floats | None, float | None]:
     weights = None if sample_weight is None else float_vector(sample_weight, "sample_weight")
-    return float_vector(x, "x"), float_vector(y, "y"), weights, core_value("span", span)
+    return float_vector(x, "x"), float_vector(y, "y"), weights, tunable("span", span)
 
 
 def smooth(
     x: ArrayLike,
     y: ArrayLike,
-    span: float | Literal["cv"] = 0.05,
+    span: float | Literal["cv"] = core.DEFAULT_SPAN,
     sample_weight: ArrayLike | None = None,
     x_new: ArrayLike | None = None,
     *,
@@ -50,7 +50,7 @@ def smooth(
 def leave_one_out_error(
     x: ArrayLike,
     y: ArrayLike,
-    span: float | Literal["cv"] = 0.05,
+    span: float | Literal["cv"] = core.DEFAULT_SPAN,
     sample_weight: ArrayLike | None = None,
     *,
     n_threads: int | None = None,

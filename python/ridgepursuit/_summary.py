@@ -2,15 +2,12 @@
 
 from dataclasses import dataclass
 from html import escape
-from typing import TYPE_CHECKING
+from itertools import groupby
 
 import numpy as np
 
-from ridgepursuit._columns import Column
-from ridgepursuit._native import Floats
-
-if TYPE_CHECKING:
-    from ridgepursuit._fitted import RidgeModel
+from ridgepursuit._fitted import FittedModel
+from ridgepursuit._native import Floats, core
 
 LOSS_NAMES = {
     "squared_error": "mean squared error",
@@ -22,36 +19,36 @@ LOSS_NAMES = {
 }
 
 
-def column_loadings(model: "RidgeModel") -> Floats:
-    """Directions by columns, for standardised inputs. A category's entry is the norm of its levels'."""
-    loadings, columns = model._terms.standardised(), model._columns
-    if columns.is_plain or not len(loadings):
-        return loadings
-    norms = np.sqrt(np.add.reduceat(loadings**2, columns.starts, axis=1))
-    return np.where(columns.is_category & (np.bincount(columns.owners) > 1), norms, loadings[:, columns.starts])
+# Smaller weights are left out of a direction's description.
+_LEAST_SHOWN_WEIGHT = 0.05
 
 
-def _loading_text(column: Column, loading: float) -> str:
-    """The space does not break, so that a wrapped label keeps each number with its name."""
-    if column.kind != "category":
-        return f"{loading:+.2f}\u00a0{column.name}"
-    return (
-        f"{loading:+.2f}\u00a0{column.input_names[0]}"
-        if len(column.fill) == 1
-        else f"±{loading:.2f}\u00a0{column.name}"
-    )
+def _weighted_names(fitted: FittedModel, weights: Floats) -> list[tuple[float, str]]:
+    """Each input's weight and its text. A category's levels are one entry, with the norm of their weights.
+
+    The space does not break, so that a wrapped label keeps each number with its name.
+    """
+    entries = []
+    for column, group in groupby(enumerate(fitted.inputs), lambda pair: pair[1].column):
+        places = [place for place, _ in group]
+        if len(places) > 1 and fitted.reader.columns[column].kind == core.ColumnKind.category:
+            size = float(np.linalg.norm(weights[places]))
+            entries.append((size, f"±{size:.2f}\u00a0{fitted.reader.names[column]}"))
+        else:
+            entries += [(abs(weights[j]), f"{weights[j]:+.2f}\u00a0{fitted.input_names[j]}") for j in places]
+    return entries
 
 
-def describe_direction(model: "RidgeModel", loadings: Floats, most: int) -> str:
-    columns = model._columns
-    leading = [j for j in np.argsort(-np.abs(loadings), kind="stable") if abs(loadings[j]) >= 0.05]
-    parts = [_loading_text(columns.columns[j], loadings[j]) for j in leading[:most]]
-    return " ".join(parts) + (" …" if len(leading) > most or not leading else "")
+def describe_direction(fitted: FittedModel, weights: Floats, most: int) -> str:
+    """From its weights for standardised inputs."""
+    entries = sorted(_weighted_names(fitted, weights), key=lambda entry: -entry[0])
+    leading = [text for size, text in entries if size >= _LEAST_SHOWN_WEIGHT]
+    return " ".join(leading[:most]) + (" …" if len(leading) > most or not leading else "")
 
 
-def describe_terms(model: "RidgeModel", most: int) -> list[str]:
-    """Each term's leading columns, with their loadings."""
-    texts, dims = [describe_direction(model, row, most) for row in column_loadings(model)], model._terms.dims
+def describe_terms(fitted: FittedModel, most: int) -> list[str]:
+    """Each term's leading inputs, with their weights."""
+    texts, dims = [describe_direction(fitted, row, most) for row in fitted.terms.standardised()], fitted.terms.dims
     return [" | ".join(texts[first : first + dims]) for first in range(0, len(texts), dims)]
 
 
@@ -86,36 +83,45 @@ class Summary:
         return f'<div class="tex2jax_ignore mathjax_ignore"><p><b>{escape(self.title)}</b></p>{body}</div>'
 
 
-def _scores(model: "RidgeModel") -> Table:
-    record = model._record
-    loss = record.get("loss", "")
-    if not np.isfinite(record.get("held_out_loss", np.nan)):
+def _scores(fitted: FittedModel) -> Table:
+    record = fitted.record
+    if record.loss is None or not np.isfinite(record.held_out_loss):
         return Table(("Held-out score",), [("none: this fit held no rows out",)])
-    constant = record["constant_loss"] or np.nan
-    names = {"this model": "held_out_loss", "linear model": "linear_loss", "constant": "constant_loss"}
+    constant = record.constant_loss or np.nan
+    losses = {"this model": record.held_out_loss, "linear model": record.linear_loss, "constant": record.constant_loss}
     return Table(
-        ("On held-out rows", LOSS_NAMES[loss], "R²" if loss == "squared_error" else "share explained"),
-        [
-            (name, f"{record[key]:.4g}", f"{round(1 - record[key] / constant, 3) + 0:.3f}")
-            for name, key in names.items()
-        ],
+        ("On held-out rows", LOSS_NAMES[record.loss], "R²" if record.loss == "squared_error" else "share explained"),
+        [(name, f"{loss:.4g}", f"{round(1 - loss / constant, 3) + 0:.3f}") for name, loss in losses.items()],
     )
 
 
-def summarise(model: "RidgeModel") -> Summary:
-    size, width, importances = model.n_terms_, model.n_features_in_, model.feature_importances_
-    rows = f", fitted to {model._record['rows']:,} rows" if "rows" in model._record else ""
-    terms = zip(model._terms.shares(), describe_terms(model, 5), strict=True)
+def _title(fitted: FittedModel, estimator_name: str) -> str:
+    size, width, record, bands = fitted.terms.count, len(fitted.reader.columns), fitted.record, fitted.neighbors
+    title = f"{estimator_name}: {size} term{'s' * (size != 1)} in {width} column{'s' * (width != 1)}"
+    if record.rows is not None:
+        title += f", fitted to {record.rows:,} rows"
+    if record.epsilon:
+        title += f"; epsilon = {record.epsilon:g}, w = {record.w:g}"
+    if bands and (bands.gain > 0 or bands.pull > 0):
+        return title + f"; {len(bands.half_widths)} bands, w = {bands.w:g}; scores are before the correction"
+    return title + ("; no correction" if bands else "")
+
+
+def summarise(fitted: FittedModel, estimator_name: str) -> Summary:
+    importances, columns = fitted.importances(), fitted.reader.columns
+    terms = zip(fitted.terms.shares(), describe_terms(fitted, 5), strict=True)
     tables = [
-        _scores(model),
+        _scores(fitted),
         Table(
-            ("Term", "Share", "Leading loadings, for standardised columns (± marks a category)"),
+            ("Term", "Share", "Leading weights, for standardised inputs (± marks a category)"),
             [(str(k), f"{share:.1%}", text) for k, (share, text) in enumerate(terms)],
         ),
         Table(
             ("Column", "Importance"),
-            [(model._columns.names[j], f"{importances[j]:.1%}") for j in np.argsort(-importances, kind="stable")],
+            [
+                (columns[j].name, "left out" if columns[j].kind == core.ColumnKind.unused else f"{importances[j]:.1%}")
+                for j in np.argsort(-importances, kind="stable")
+            ],
         ),
     ]
-    title = f"{type(model).__name__}: {size} term{'s' * (size != 1)} in {width} column{'s' * (width != 1)}{rows}"
-    return Summary(title + "".join(f"; {note}" for note in model._notes()), [table for table in tables if table.rows])
+    return Summary(_title(fitted, estimator_name), [table for table in tables if table.rows])

@@ -1,11 +1,11 @@
 """The core's description of a model, in the form that users see."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
-from ridgepursuit._native import Floats
+from ridgepursuit._native import Floats, core
 
 
 @dataclass(frozen=True)
@@ -23,52 +23,58 @@ class Curve:
 
 
 class Terms:
-    """The core's term k is a function of t = length * (x - center) . directions[k]."""
+    """The core's term k is a function of t = length * (x - center) . directions[k], for inputs x."""
 
-    def __init__(self, info: dict[str, Any], dims: int) -> None:
-        self.info = info
-        self.count = len(info["terms"])
-        self.dims = len(info["terms"][0]["low"]) if self.count else dims
-        inputs, outputs = len(info["center"]), len(info["baseline"])
-        raw = self.stacked("direction", inputs)
+    def __init__(self, info: core.ModelInfo, dims: int) -> None:
+        self.link = info.link
+        self.center, self.scale = np.array(info.center), np.array(info.scale)
+        #: By input, with the lows in the first row and the highs in the second.
+        self.seen, self.clips = np.array([info.seen_low, info.seen_high]), np.array([info.clip_low, info.clip_high])
+        self.importances, self.baseline = np.array(info.importances), np.array(info.baseline)
+        self.each = tuple(info.terms)
+        self.count = len(self.each)
+        self.dims = len(self.each[0].low) if self.count else dims
+        outputs = len(self.baseline)
+        #: The core's directions, whose lengths are the terms' scales.
+        self.scaled_directions = raw = self.stacked(lambda term: term.direction, len(self.center))
         # The sign rule: a direction's entry of largest size is positive.
         largest = np.take_along_axis(raw, np.abs(raw).argmax(axis=1)[:, None], axis=1)
         largest[largest == 0] = 1
         self.lengths = largest[:, 0] * np.maximum(np.linalg.norm(raw / largest, axis=1), 1)
         self.directions = raw / self.lengths[:, None] + 0.0
-        self.loadings = self.stacked("loadings", outputs)
+        self.loadings = self.stacked(lambda term: term.loadings, outputs)
         #: Turns the core's values into the reported ones: a single output's loading is folded in.
         self.units = self.loadings[:, 0] if outputs == 1 else np.ones(self.count)
 
-    def stacked(self, key: str, width: int) -> Floats:
-        return np.array([term[key] for term in self.info["terms"]], dtype=float).reshape(-1, width)
+    def stacked(self, field: Callable[[core.TermInfo], float | list[float]], width: int = 1) -> Floats:
+        return np.array([field(term) for term in self.each], dtype=float).reshape(-1, width)
 
     def direction_errors(self) -> Floats:
-        errors = [term["direction_error"] for term in self.info["terms"]]
+        errors = [term.direction_error for term in self.each]
         missing = np.full(self.dims * self.directions.shape[1], np.nan)
         return np.reshape([error if len(error) else missing for error in errors], self.directions.shape)
 
     def shares(self) -> Floats:
         """Each term's variance over the sum of the terms' variances."""
-        variances: Floats = self.stacked("spread", 1)[:, 0] ** 2
+        variances: Floats = self.stacked(lambda term: term.spread)[:, 0] ** 2
         return variances / max(float(variances.sum()), 1e-300)
 
     def standardised(self) -> Floats:
         """The directions for standardised inputs, whose entries can be compared; unit rows."""
-        directions = self.directions * self.info["scale"]
+        directions = self.directions * self.scale
         directions /= np.maximum(np.abs(directions).max(axis=1, keepdims=True), 1e-300)
         return np.asarray(directions / np.maximum(np.linalg.norm(directions, axis=1, keepdims=True), 1))
 
     def own_projections(self, inputs: Floats) -> Floats:
-        """The core's t for each row and direction, without clipping."""
-        return np.asarray((inputs - self.info["center"]) @ self.directions.T * self.lengths)
+        """The core's t for each row and direction."""
+        return np.asarray((inputs.clip(*self.clips) - self.center) @ self.directions.T * self.lengths)
 
-    def curve(self, model: Any, term: int, points: int) -> Curve:
+    def curve(self, model: core.Model, term: int, points: int) -> Curve:
         rows = slice(term * self.dims, (term + 1) * self.dims)
-        own = self.info["terms"][term]
-        ends = np.sort([own["low"] / self.lengths[rows], own["high"] / self.lengths[rows]], axis=0)
+        own = self.each[term]
+        ends = np.sort([np.array(own.low) / self.lengths[rows], np.array(own.high) / self.lengths[rows]], axis=0)
         grid = np.stack(np.meshgrid(*np.linspace(ends[0], ends[1], points).T, indexing="ij"), axis=-1)
         values = model.curve(term, grid.reshape(-1, self.dims) * self.lengths[rows]) * self.units[term]
-        projection = grid + self.directions[rows] @ self.info["center"]
+        projection = grid + self.directions[rows] @ self.center
         value, error = values.T.reshape(2, *grid.shape[:-1])
         return Curve(projection[:, 0] if self.dims == 1 else projection, value, np.abs(error))

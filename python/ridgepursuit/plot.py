@@ -10,16 +10,16 @@ from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from sklearn.utils.validation import check_is_fitted
 
+from ridgepursuit._estimator import RidgeModel, fitted_model
 from ridgepursuit._explain import LINK_SCALES, output_names
-from ridgepursuit._native import Floats
-from ridgepursuit._summary import LOSS_NAMES, column_loadings, describe_direction
+from ridgepursuit._fitted import FittedModel
+from ridgepursuit._native import Floats, core
+from ridgepursuit._summary import LOSS_NAMES, describe_direction
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-    from ridgepursuit._fitted import RidgeModel
 
 __all__ = ["curves", "error_path", "explanation", "importances", "loadings", "surface"]
 
@@ -57,31 +57,31 @@ def _bars(ax: Axes | None, labels: Sequence[str], values: Floats, title: str, **
     return ax
 
 
-def _projection_axis(model: RidgeModel, row: int) -> tuple[Callable[[Floats], Floats], str]:
-    """Maps a direction's projections to the axis that its label describes: the sum of the standardised columns
-    times their loadings, or a column's own units if the term uses no other."""
-    info, direction, loadings = model._terms.info, model.directions_[row], model._terms.standardised()[row]
-    middle, length = direction @ info["center"], np.linalg.norm(direction * info["scale"])
-    lead = np.abs(loadings).argmax()
-    if abs(loadings[lead]) > 0.999:
-        name = _literal(model.input_names_[lead], 44)
-        return lambda t: info["center"][lead] + (t - middle) / direction[lead], name
-    return lambda t: (t - middle) / length, _literal(describe_direction(model, column_loadings(model)[row], 4), 44)
+def _projection_axis(fitted: FittedModel, row: int) -> tuple[Callable[[Floats], Floats], str]:
+    """Maps a direction's projections to the axis that its label describes: the sum of the standardised inputs
+    times their weights, or an input's own units if the term uses no other."""
+    terms = fitted.terms
+    direction, weights = terms.directions[row], terms.standardised()[row]
+    middle, length = direction @ terms.center, np.linalg.norm(direction * terms.scale)
+    lead = np.abs(weights).argmax()
+    if abs(weights[lead]) > 0.999:
+        return lambda t: terms.center[lead] + (t - middle) / direction[lead], _literal(fitted.input_names[lead], 44)
+    return lambda t: (t - middle) / length, _literal(describe_direction(fitted, weights, 4), 44)
 
 
-def _contribution_label(model: RidgeModel, output: int) -> str:
-    scale, names = LINK_SCALES[model._terms.info["link"]], output_names(model)
+def _contribution_label(fitted: FittedModel, output: int) -> str:
+    scale, names = LINK_SCALES[fitted.terms.link], output_names(fitted)
     return _literal(f"contribution to {scale}" + (f" ({names[output]})" if names != ["prediction"] else ""), 36)
 
 
 def _working_residuals(model: RidgeModel, X: Any, y: Any, output: int) -> Floats | None:
     """Residuals on the scale of the link. A classifier's are too wild to show."""
-    link = model._terms.info["link"]
-    if y is None or link not in ("identity", "log"):
+    link = fitted_model(model).terms.link
+    if y is None or link not in (core.Link.identity, core.Link.log):
         return None
     predictions = np.reshape(model.predict(X), (len(y), -1))[:, output]
     residuals = np.asarray(y, dtype=float).reshape(len(y), -1)[:, output] - predictions
-    return np.asarray(residuals / predictions if link == "log" else residuals)
+    return np.asarray(residuals / predictions if link == core.Link.log else residuals)
 
 
 def curves(
@@ -98,15 +98,15 @@ def curves(
     With `X` there is a rug, and with `y` too, partial residuals. `terms` defaults to the six largest.
     A model of planes gets surfaces.
     """
-    check_is_fitted(model)
-    shares = model._terms.shares()
+    fitted = fitted_model(model)
+    shares = fitted.terms.shares()
     chosen = sorted(np.argsort(-shares, kind="stable")[:6]) if terms is None else list(terms)
     if not chosen:
         raise ValueError("The model has no terms to plot: it predicts a constant.")
     panels: list[Axes] = _grid(len(chosen)) if axes is None else list(np.ravel(axes))
     if len(panels) < len(chosen):
         raise ValueError(f"{len(chosen)} terms need as many axes, not {len(panels)}; pass fewer `terms`.")
-    if model._terms.dims == 2:
+    if fitted.terms.dims == 2:
         return [surface(model, term, X, output=output, ax=ax) for term, ax in zip(chosen, panels, strict=False)]
     if X is not None:
         shown = np.random.default_rng(0).permutation(len(X))[:_MOST_POINTS]
@@ -114,7 +114,7 @@ def curves(
         residuals = _working_residuals(model, X, y, output)
     for term, ax in zip(chosen, panels, strict=False):
         curve, loading = model.curve(term, 1000), model.loadings_[term, output]
-        place, label = _projection_axis(model, term)
+        place, label = _projection_axis(fitted, term)
         value, error = loading * curve.value, 2 * abs(loading) * curve.standard_error
         if X is not None and residuals is not None:
             partial = loading * values[:, term] + residuals[shown]
@@ -135,20 +135,20 @@ def curves(
     limits = [ax.get_ylim() for ax in used]
     for ax in used:
         ax.set_ylim(np.min(limits), np.max(limits))
-    used[0].set_ylabel(_contribution_label(model, output))
+    used[0].set_ylabel(_contribution_label(fitted, output))
     return used
 
 
 def surface(model: RidgeModel, term: int = 0, X: Any = None, *, output: int = 0, ax: Axes | None = None) -> Axes:
     """The contours of a term over its plane, with the rows of `X`."""
-    curve = model.curve(term, 60)
+    fitted, curve = fitted_model(model), model.curve(term, 60)
     if curve.value.ndim != 2:
         raise ValueError("A surface needs a model fitted with projection_dim=2.")
     ax = _axes(ax)
-    (across, x_label), (up, y_label) = (_projection_axis(model, 2 * term + axis) for axis in (0, 1))
+    (across, x_label), (up, y_label) = (_projection_axis(fitted, 2 * term + axis) for axis in (0, 1))
     values = model.loadings_[term, output] * curve.value
     contours = ax.contourf(across(curve.projection[..., 0]), up(curve.projection[..., 1]), values, 15, cmap="coolwarm")
-    ax.figure.colorbar(contours, ax=ax, label=_contribution_label(model, output))
+    ax.figure.colorbar(contours, ax=ax, label=_contribution_label(fitted, output))
     if X is not None:
         points = np.asarray(model.transform(X))[:_MOST_POINTS]
         ax.scatter(
@@ -160,24 +160,24 @@ def surface(model: RidgeModel, term: int = 0, X: Any = None, *, output: int = 0,
 
 def loadings(model: RidgeModel, direction: int = 0, *, most: int = 15, ax: Axes | None = None) -> Axes:
     """The largest entries of one row of `directions_`, for standardised inputs, with two standard errors."""
-    check_is_fitted(model)
-    scale, values = model._terms.info["scale"], model._terms.standardised()[direction]
+    fitted = fitted_model(model)
+    scale, values = fitted.terms.scale, fitted.terms.standardised()[direction]
     errors = model.directions_se_[direction] * scale / np.linalg.norm(model.directions_[direction] * scale)
     order = np.argsort(-np.abs(values), kind="stable")[:most]
     names = [model.input_names_[j] for j in order]
-    return _bars(ax, names, values[order], f"loading in direction {direction}", xerr=np.nan_to_num(2 * errors[order]))
+    return _bars(ax, names, values[order], f"weight in direction {direction}", xerr=np.nan_to_num(2 * errors[order]))
 
 
 def importances(model: RidgeModel, *, most: int = 20, ax: Axes | None = None) -> Axes:
     """The largest `feature_importances_`, by column."""
-    check_is_fitted(model)
+    fitted = fitted_model(model)
     order = np.argsort(-model.feature_importances_, kind="stable")[:most]
-    return _bars(ax, [model._columns.names[j] for j in order], model.feature_importances_[order], "share of importance")
+    return _bars(ax, [fitted.reader.names[j] for j in order], model.feature_importances_[order], "share of importance")
 
 
 def error_path(model: RidgeModel, *, ax: Axes | None = None) -> Axes:
     """The training loss and the score at each step, against the number of terms; a line for each bag."""
-    check_is_fitted(model)
+    fitted = fitted_model(model)
     ax, history = _axes(ax), model.history_
     sizes = history.get("n_terms", np.empty(0))
     bags = history.get("bag", np.zeros(len(sizes)))
@@ -193,7 +193,7 @@ def error_path(model: RidgeModel, *, ax: Axes | None = None) -> Axes:
             ax.axvline(sizes[-1], color=_NEGATIVE, linestyle=":", label="chosen")
         ax.set_yscale("log" if 0 < 30 * history["train_loss"].min() < history["score"].max() else "linear")
         ax.legend()
-    ax.set(xlabel="terms", ylabel=LOSS_NAMES.get(model._record.get("loss", ""), "loss"))
+    ax.set(xlabel="terms", ylabel=LOSS_NAMES.get(fitted.record.loss or "", "loss"))
     ax.locator_params(axis="x", integer=True)
     return ax
 

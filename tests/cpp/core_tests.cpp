@@ -4,11 +4,11 @@
 #include <thread>
 
 #include "../../bench/cpp/cases.hpp"
-#include "propose/new_ridge.hpp"
-#include "optimise/spline_fit.hpp"
 #include "optimise/jacobian.hpp"
 #include "optimise/joint_update.hpp"
 #include "optimise/row_sums.hpp"
+#include "optimise/spline_fit.hpp"
+#include "propose/new_ridge.hpp"
 
 namespace {
 
@@ -107,8 +107,8 @@ void derivatives_match_finite_differences(const Case& example) {
     }
   }
   expect_close(sums.descent(narrow), cross(embedding, descent), 1e-5, "the gradient in a span");
-  expect_close(sum_gram(state, narrow, rows, {}, false, runner),
-               cross(embedding, product(gram, embedding)), 1e-6, "J'J in a span");
+  expect_close(sum_gram(state, narrow, rows, {}, false, runner), cross(embedding, product(gram, embedding)),
+               1e-6, "J'J in a span");
 }
 
 void fits_and_round_trips(const Case& example, Index rows, Index inputs) {

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "ridgepursuit/execution.hpp"
+#include "ridgepursuit/schema.hpp"
 #include "ridgepursuit/views.hpp"
 
 namespace ridgepursuit {
@@ -67,7 +68,7 @@ struct Neighbor {
 };
 
 /// A fitted model. It is immutable: copies share their contents, and any thread may use it.
-/// `x` has one row per case and `n_inputs()` finite columns; `out` has as many rows.
+/// `x` holds encoded rows, of `n_inputs()` finite numbers; `out` has as many rows. RawModel takes raw rows.
 class RIDGEPURSUIT_API Model {
  public:
   explicit Model(std::shared_ptr<const Ensemble> data) : data_(std::move(data)) {}
@@ -76,6 +77,10 @@ class RIDGEPURSUIT_API Model {
   Index n_outputs() const;
   Index n_terms() const;
   ModelInfo info() const;
+  /// The columns, and how they become inputs.
+  const Schema& schema() const;
+  /// The same terms behind another schema with as many inputs.
+  Model with_schema(Schema schema) const;
 
   /// Means, quantiles or probabilities; `n_outputs()` columns. Only band neighbours allocate.
   void predict(InputMatrix x, OutputMatrix out, const Execution& execution = {}) const;
@@ -98,6 +103,9 @@ class RIDGEPURSUIT_API Model {
   Model truncated(Index n_terms) const;
   /// The plain sum of ridge functions that equals a local model inside all of its bands.
   Model local_expansion() const;
+  /// A classifier among more classes. `places` gives its own ones' indices, in order; the others get
+  /// probability 0. A model without terms may stand for a single class.
+  Model with_classes(const std::vector<Index>& places, Index classes) const;
 
   /// Empty unless the model has band neighbours.
   std::optional<NeighborInfo> neighbor_info() const;
@@ -112,7 +120,7 @@ class RIDGEPURSUIT_API Model {
   /// Reading a damaged or newer model throws std::invalid_argument; file errors throw std::system_error.
   std::string to_bytes() const;
   static Model from_bytes(std::string_view bytes);
-  /// Replaces `path` atomically.
+  /// Replaces the regular, writable file at `path` atomically, through symbolic links, and keeps its owner.
   void save(const std::string& path) const;
   static Model load(const std::string& path);
 

@@ -9,7 +9,7 @@
 
 namespace ridgepursuit {
 
-/// The most input columns that a fit accepts: it factorises matrices of this size.
+/// The most inputs that a fit accepts: it factorises matrices of this size.
 constexpr Index kMaxInputs = 4096;
 constexpr Index kMaxOutputs = 256;
 constexpr int kMaxTerms = 10000;
@@ -29,11 +29,14 @@ struct Data {
   InputMatrix x_val = {};
   InputMatrix y_val = {};
   InputVector weights_val = {};
+  /// With one for each column, x and x_val are raw rows, and the fit learns a schema for them. Without, they
+  /// are finite, and each column is an input.
+  std::vector<Column> columns = {};
 };
 
 struct RidgeletOptions {
   /// The mother function is this derivative of a Gaussian; 0 means ceil(d / 2), the least admissible.
-  int order = 2;
+  int order = 1;
   /// For inputs scaled to the unit cube: the allowed values, or the two ends of a range.
   /// Empty takes the limits from the data.
   std::vector<double> dilations;
@@ -44,7 +47,7 @@ struct RidgeletOptions {
 
 /// Jones's band ratio as the criterion.
 struct LocalOptions {
-  /// In the units of x; empty is the mean row.
+  /// A row like those of x; empty is the mean row.
   std::vector<double> center;
   /// The band's half-width in standard deviations; empty tunes it by held-out error near the centre.
   std::optional<double> epsilon = 0.25;
@@ -72,7 +75,7 @@ struct Options {
   int max_terms = 50;
   /// The smoother's share of rows; empty chooses it by leave-one-out error.
   std::optional<double> span;
-  /// The most inputs that one term may use; 0 is all, 1 an additive model.
+  /// The most columns that one term may use; 0 is all, 1 an additive model.
   int max_inputs = 0;
   int projection_dim = 1;
   int n_bags = 1;

@@ -10,6 +10,37 @@
 
 namespace ridgepursuit {
 
+enum class StepKind : std::uint8_t {
+  /// Adds a term.
+  grow,
+  /// Moves the best model to a larger subsample of the rows.
+  widen,
+  /// Removes the weakest term.
+  prune,
+  /// Adds a curve of fine detail.
+  detail,
+  /// Refits the chosen terms.
+  refit,
+  /// Replaces the terms by ridge regression.
+  line
+};
+
+/// Why a fit stopped adding terms.
+enum class StopReason : std::uint8_t {
+  /// It has not stopped yet.
+  running,
+  /// It has as many as were asked for.
+  n_terms,
+  max_terms,
+  target_loss,
+  /// What is left of the loss is too small to matter.
+  exact_fit,
+  /// Further terms did not improve the score.
+  no_gain,
+  too_few_rows,
+  constant_inputs
+};
+
 /// The state after one step. Losses are weighted means in the units of y.
 struct Step {
   int bag = 0;
@@ -22,6 +53,7 @@ struct Step {
   double alpha = 0;
   double beta = 0;
   Index band_rows = 0;
+  StepKind kind = StepKind::grow;
 };
 
 struct Summary {
@@ -39,6 +71,8 @@ struct Summary {
   double w = 0;
   int thin_bands = 0;
   Index thinnest_band = 0;
+  /// With several bags, the first one's.
+  StopReason stop_reason = StopReason::running;
 };
 
 /// A fit in progress. It copies the rows, so the views need only outlive the constructor.

@@ -53,6 +53,8 @@ typedef struct rp_options {
   /* If set, it is polled on the calling thread, and a non-zero result cancels the fit. */
   int (*cancel)(void* context);
   void* context;
+  /* Zeros. Later options take their place, with zero as the default, so the struct keeps its size. */
+  uint64_t reserved[32];
 } rp_options;
 
 /* Immutable; any thread may use it. */
@@ -66,6 +68,8 @@ RIDGEPURSUIT_API rp_status rp_fit(const double* x, const double* y, const double
                                   size_t inputs, size_t outputs, const rp_options* options, rp_model** model,
                                   rp_error* error);
 RIDGEPURSUIT_API rp_status rp_load(const char* path, rp_model** model, rp_error* error);
+/* Reads the bytes of a model file, which the caller may then free. */
+RIDGEPURSUIT_API rp_status rp_load_bytes(const void* bytes, size_t size, rp_model** model, rp_error* error);
 RIDGEPURSUIT_API rp_status rp_save(const rp_model* model, const char* path, rp_error* error);
 RIDGEPURSUIT_API void rp_free(rp_model* model);
 
@@ -74,12 +78,46 @@ RIDGEPURSUIT_API size_t rp_n_inputs(const rp_model* model);
 RIDGEPURSUIT_API size_t rp_n_outputs(const rp_model* model);
 RIDGEPURSUIT_API size_t rp_n_terms(const rp_model* model);
 
-/* out is rows by outputs. */
+/* These two take encoded rows of finite inputs. out is rows by outputs. */
 RIDGEPURSUIT_API rp_status rp_predict(const rp_model* model, const double* x, size_t rows, size_t inputs,
                                       double* out, int threads, rp_error* error);
 /* out is rows by outputs by inputs. */
 RIDGEPURSUIT_API rp_status rp_gradient(const rp_model* model, const double* x, size_t rows, size_t inputs,
                                        double* out, int threads, rp_error* error);
+
+/* A raw row has one number for each column: the value, the days since 1970 of a time, or the index of a
+ * category's level. NaN is a missing cell, and RP_UNSEEN_LEVEL a level that the model does not list. */
+enum { RP_UNSEEN_LEVEL = -1 };
+/* The cells of an unused column are never read. */
+enum { RP_NUMBER, RP_TIME, RP_CATEGORY, RP_UNUSED };
+
+/* For NULL or an index out of range these give 0, NULL or -1. Names are UTF-8, and live as long as the model.
+ */
+RIDGEPURSUIT_API size_t rp_n_columns(const rp_model* model);
+RIDGEPURSUIT_API const char* rp_column_name(const rp_model* model, size_t column);
+RIDGEPURSUIT_API int rp_column_kind(const rp_model* model, size_t column);
+RIDGEPURSUIT_API size_t rp_n_levels(const rp_model* model, size_t column);
+RIDGEPURSUIT_API const char* rp_level_name(const rp_model* model, size_t column, size_t level);
+RIDGEPURSUIT_API const char* rp_input_name(const rp_model* model, size_t input);
+/* A category's cell for this label: its level's index, RP_UNSEEN_LEVEL, or NaN for NULL. It searches in turn.
+ */
+RIDGEPURSUIT_API double rp_level_cell(const rp_model* model, size_t column, const char* label);
+
+/* x is raw rows by columns. out is rows by outputs. */
+RIDGEPURSUIT_API rp_status rp_predict_raw(const rp_model* model, const double* x, size_t rows, size_t columns,
+                                          double* out, int threads, rp_error* error);
+/* The standard deviation of a new response; out is rows by outputs. */
+RIDGEPURSUIT_API rp_status rp_predict_std_raw(const rp_model* model, const double* x, size_t rows,
+                                              size_t columns, double* out, int threads, rp_error* error);
+/* out is rows by outputs by columns. */
+RIDGEPURSUIT_API rp_status rp_gradient_raw(const rp_model* model, const double* x, size_t rows,
+                                           size_t columns, double* out, int threads, rp_error* error);
+/* out is rows by inputs. */
+RIDGEPURSUIT_API rp_status rp_encode(const rp_model* model, const double* x, size_t rows, size_t columns,
+                                     double* out, int threads, rp_error* error);
+/* For each raw row: 1 if it is beyond the data, or has an unseen level or a newly missing cell; else 0. */
+RIDGEPURSUIT_API rp_status rp_outside(const rp_model* model, const double* x, size_t rows, size_t columns,
+                                      uint8_t* out, int threads, rp_error* error);
 
 #ifdef __cplusplus
 }

@@ -30,6 +30,7 @@ struct MatrixView {
 
   T& operator()(Index i, Index j) const { return data[i * row_stride + j * col_stride]; }
   VectorView<T> column(Index j) const { return {data + j * col_stride, rows, row_stride}; }
+  VectorView<T> row(Index i) const { return {data + i * row_stride, cols, col_stride}; }
   MatrixView slice(Index first, Index count) const {
     return {cols > 0 ? data + first * row_stride : data, count, cols, row_stride, col_stride};
   }

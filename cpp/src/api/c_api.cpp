@@ -1,11 +1,14 @@
+#include <algorithm>
 #include <cstdio>
 #include <limits>
 #include <new>
 #include <system_error>
 
-#include "ridgepursuit/pursuit.hpp"
-#include "ridgepursuit/ridgepursuit.h"
+#include "base/floating_point.hpp"
 #include "base/require.hpp"
+#include "ridgepursuit/pursuit.hpp"
+#include "ridgepursuit/raw_model.hpp"
+#include "ridgepursuit/ridgepursuit.h"
 
 struct rp_model {
   ridgepursuit::Model model;
@@ -20,6 +23,7 @@ rp_status guarded(rp_error* error, const Work& work) noexcept {
     if (error != nullptr) std::snprintf(error->message, sizeof error->message, "%s", message);
     return status;
   };
+  const DefaultFloatingPoint floating_point;
   try {
     work();
     return report(RP_OK, "");
@@ -63,6 +67,9 @@ Enum c_enum(int value, Enum last, const char* message) {
 }
 
 Options from_c(const rp_options& given) {
+  require(std::all_of(std::begin(given.reserved), std::end(given.reserved),
+                      [](uint64_t word) { return word == 0; }),
+          "the options set a field that this release does not know; start from rp_default_options()");
   Options options;
   options.family = c_enum(given.family, Family::ridgelet, "unknown family");
   options.update = c_enum(given.update, Update::joint, "unknown update");
@@ -84,6 +91,19 @@ const Model& c_model(const rp_model* model) {
   return model->model;
 }
 
+const Column* c_column(const rp_model* model, size_t column) {
+  return column < rp_n_columns(model) ? &model->model.schema().columns[column] : nullptr;
+}
+
+using RawMethod = void (RawModel::*)(InputMatrix, OutputMatrix, const Execution&) const;
+
+rp_status on_raw_rows(RawMethod method, const rp_model* model, const double* x, size_t rows, size_t columns,
+                      double* out, size_t width, int threads, rp_error* error) {
+  return guarded(error, [&] {
+    (RawModel(c_model(model)).*method)(c_matrix(x, rows, columns), c_matrix(out, rows, width), {threads, {}});
+  });
+}
+
 std::string c_path(const char* path) {
   require(path != nullptr, "path is NULL");
   return path;
@@ -96,9 +116,19 @@ namespace rp = ridgepursuit;
 
 rp_options rp_default_options(void) {
   const rp::Options o;
-  return {RP_SMOOTHER, RP_JOINT,     RP_SQUARED_ERROR, o.quantile, -1, o.max_terms,
-          0,           o.max_inputs, o.projection_dim, o.n_bags,   0,  o.seed,
-          0,           nullptr,      nullptr};
+  rp_options options{};
+  options.family = static_cast<int>(o.family);
+  options.update = static_cast<int>(o.update);
+  options.loss = static_cast<int>(o.loss);
+  options.quantile = o.quantile;
+  options.n_terms = o.n_terms.value_or(-1);
+  options.max_terms = o.max_terms;
+  options.span = o.span.value_or(0);
+  options.max_inputs = o.max_inputs;
+  options.projection_dim = o.projection_dim;
+  options.n_bags = o.n_bags;
+  options.seed = o.seed;
+  return options;
 }
 
 rp_status rp_fit(const double* x, const double* y, const double* weights, size_t rows, size_t inputs,
@@ -115,6 +145,13 @@ rp_status rp_fit(const double* x, const double* y, const double* weights, size_t
 
 rp_status rp_load(const char* path, rp_model** model, rp_error* error) {
   return rp::create(model, error, [&] { return rp::Model::load(rp::c_path(path)); });
+}
+
+rp_status rp_load_bytes(const void* bytes, size_t size, rp_model** model, rp_error* error) {
+  return rp::create(model, error, [&] {
+    rp::require(bytes != nullptr, "bytes is NULL");
+    return rp::Model::from_bytes({static_cast<const char*>(bytes), size});
+  });
 }
 
 rp_status rp_save(const rp_model* model, const char* path, rp_error* error) {
@@ -140,5 +177,70 @@ rp_status rp_gradient(const rp_model* model, const double* x, size_t rows, size_
   return rp::guarded(error, [&] {
     rp::c_model(model).gradient(rp::c_matrix(x, rows, inputs),
                                 rp::c_matrix(out, rows, rp_n_outputs(model) * inputs), {threads, {}});
+  });
+}
+
+size_t rp_n_columns(const rp_model* model) {
+  return model != nullptr ? model->model.schema().columns.size() : 0;
+}
+
+const char* rp_column_name(const rp_model* model, size_t column) {
+  const rp::Column* const found = rp::c_column(model, column);
+  return found != nullptr ? found->name.c_str() : nullptr;
+}
+
+int rp_column_kind(const rp_model* model, size_t column) {
+  const rp::Column* const found = rp::c_column(model, column);
+  return found != nullptr ? static_cast<int>(found->kind) : -1;
+}
+
+size_t rp_n_levels(const rp_model* model, size_t column) {
+  const rp::Column* const found = rp::c_column(model, column);
+  return found != nullptr ? found->levels.size() : 0;
+}
+
+const char* rp_level_name(const rp_model* model, size_t column, size_t level) {
+  return level < rp_n_levels(model, column) ? rp::c_column(model, column)->levels[level].c_str() : nullptr;
+}
+
+const char* rp_input_name(const rp_model* model, size_t input) {
+  return input < rp_n_inputs(model) ? model->model.schema().inputs[input].name.c_str() : nullptr;
+}
+
+double rp_level_cell(const rp_model* model, size_t column, const char* label) {
+  if (label == nullptr) return std::numeric_limits<double>::quiet_NaN();
+  const rp::Column* const found = rp::c_column(model, column);
+  return found != nullptr ? found->cell_of(label) : rp::kUnseenLevel;
+}
+
+rp_status rp_predict_raw(const rp_model* model, const double* x, size_t rows, size_t columns, double* out,
+                         int threads, rp_error* error) {
+  return rp::on_raw_rows(&rp::RawModel::predict, model, x, rows, columns, out, rp_n_outputs(model), threads,
+                         error);
+}
+
+rp_status rp_predict_std_raw(const rp_model* model, const double* x, size_t rows, size_t columns, double* out,
+                             int threads, rp_error* error) {
+  return rp::on_raw_rows(&rp::RawModel::predict_std, model, x, rows, columns, out, rp_n_outputs(model),
+                         threads, error);
+}
+
+rp_status rp_gradient_raw(const rp_model* model, const double* x, size_t rows, size_t columns, double* out,
+                          int threads, rp_error* error) {
+  return rp::on_raw_rows(&rp::RawModel::gradient, model, x, rows, columns, out, rp_n_outputs(model) * columns,
+                         threads, error);
+}
+
+rp_status rp_encode(const rp_model* model, const double* x, size_t rows, size_t columns, double* out,
+                    int threads, rp_error* error) {
+  return rp::on_raw_rows(&rp::RawModel::encode, model, x, rows, columns, out, rp_n_inputs(model), threads,
+                         error);
+}
+
+rp_status rp_outside(const rp_model* model, const double* x, size_t rows, size_t columns, uint8_t* out,
+                     int threads, rp_error* error) {
+  return rp::guarded(error, [&] {
+    rp::RawModel(rp::c_model(model))
+        .outside(rp::c_matrix(x, rows, columns), rp::c_matrix(out, rows, 1).column(0), {threads, {}});
   });
 }

@@ -1,24 +1,10 @@
 #include "base/linalg.hpp"
 
 #include <Eigen/Cholesky>
-#include <Eigen/Eigenvalues>
 
 #include "base/thin_products.hpp"
 
 namespace ridgepursuit {
-
-double order_statistic(Vector values, Index rank) {
-  std::nth_element(values.begin(), values.begin() + rank, values.end());
-  return values[rank];
-}
-
-std::vector<Index> ascending(const VectorRef& keys) {
-  std::vector<Index> order(keys.size());
-  std::iota(order.begin(), order.end(), 0);
-  const auto key = [&](Index i) { return std::pair(std::isnan(keys[i]) ? kInfinity : keys[i], i); };
-  std::sort(order.begin(), order.end(), [&](Index a, Index b) { return key(a) < key(b); });
-  return order;
-}
 
 namespace {
 
@@ -90,10 +76,6 @@ void add_inner(Eigen::Ref<Matrix> sum, const MatrixRef& a) {
     const Index end = std::min(first + 3, a.cols());
     add_thin_cross(a.leftCols(end), a.middleCols(first, end - first), sum.block(0, first, end, end - first));
   }
-}
-
-Matrix eigenvectors(const Matrix& symmetric) {
-  return Eigen::SelfAdjointEigenSolver<Matrix>(symmetric).eigenvectors();
 }
 
 Cholesky::Cholesky(Matrix a) : factor_(std::move(a)) {

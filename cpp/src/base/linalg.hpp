@@ -6,8 +6,8 @@
 #include <numeric>
 #include <vector>
 
-#include "ridgepursuit/views.hpp"
 #include "base/parallel.hpp"
+#include "ridgepursuit/views.hpp"
 
 // Eigen's heavy kernels are compiled once, behind the functions here.
 namespace ridgepursuit {
@@ -34,6 +34,13 @@ Index count(const Container& items) {
   return static_cast<Index>(items.size());
 }
 
+/// 0, 1, ..., size - 1
+inline std::vector<Index> indices(Index size) {
+  std::vector<Index> all(size);
+  std::iota(all.begin(), all.end(), 0);
+  return all;
+}
+
 /// The argument must be storage, not an expression.
 inline InputVector view(const VectorRef& values) { return {values.data(), values.size(), 1}; }
 inline InputMatrix matrix_view(const MatrixRef& values) {
@@ -46,12 +53,12 @@ inline OutputMatrix output_view(Matrix& values) {
   return OutputMatrix::column_major(values.data(), values.rows(), values.cols());
 }
 
-/// The value of this rank, counting from 0.
-double order_statistic(Vector values, Index rank);
-inline double median(const Vector& values) { return order_statistic(values, values.size() / 2); }
-
-/// Indices that put `keys` in ascending order, ties in their given order.
-std::vector<Index> ascending(const VectorRef& keys);
+template <class T>
+void fill(MatrixView<T> out, int value) {
+  for (Index k = 0; k < out.cols; ++k) {
+    for (Index i = 0; i < out.rows; ++i) out(i, k) = static_cast<T>(value);
+  }
+}
 
 Matrix product(const MatrixRef& a, const MatrixRef& b);
 FloatMatrix product(const FloatMatrixRef& a, const FloatMatrixRef& b);
@@ -63,9 +70,6 @@ void add_outer(Eigen::Ref<Matrix> sum, const MatrixRef& a);
 void add_outer(Eigen::Ref<FloatMatrix> sum, const FloatMatrixRef& a);
 /// Adds a' a to the upper triangle of `sum`, and overwrites some of the rest.
 void add_inner(Eigen::Ref<Matrix> sum, const MatrixRef& a);
-
-/// Eigenvectors of a symmetric matrix, by ascending eigenvalue.
-Matrix eigenvectors(const Matrix& symmetric);
 
 /// A = L L', from the lower triangle of A.
 class Cholesky {

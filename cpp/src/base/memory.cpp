@@ -2,18 +2,9 @@
 
 #include <sys/mman.h>
 
-#include <cstdlib>
 #include <memory>
 
 namespace ridgepursuit {
-
-void keep_freed_memory() {
-  [[maybe_unused]] static const bool shown = [] {
-    void* volatile block = std::malloc(std::size_t{30} << 20U);
-    std::free(block);
-    return true;
-  }();
-}
 
 void prefer_huge_pages([[maybe_unused]] void* data, [[maybe_unused]] std::size_t bytes) {
 #ifdef MADV_HUGEPAGE

@@ -4,8 +4,9 @@
 
 #ifdef _OPENMP
 #include <omp.h>
-#include <pthread.h>
 #endif
+
+#include "base/process.hpp"
 
 namespace ridgepursuit {
 
@@ -22,19 +23,13 @@ void Runner::poll() const {
   if (execution_->cancel && std::this_thread::get_id() == owner_ && execution_->cancel()) throw Cancelled();
 }
 
-void Runner::run(Index items, [[maybe_unused]] double work, const std::function<void(Index)>& body) const {
 #ifdef _OPENMP
-#ifndef KMP_VERSION_MAJOR
-  // GCC's thread pool does not survive a fork, and the child would hang unless it is dismissed first.
-  [[maybe_unused]] static const int registered =
-      pthread_atfork([] { omp_pause_resource_all(omp_pause_soft); }, nullptr, nullptr);
-#endif
-  constexpr double kLeastParallelWork = 4e4;
-  static const int processors = omp_get_num_procs();
-  const int threads = execution_->threads > 0 ? std::min(execution_->threads, processors) : default_threads();
-  if (items > 1 && threads > 1 && work >= kLeastParallelWork && omp_in_parallel() == 0) {
-    std::exception_ptr failure;
-#pragma omp parallel for schedule(dynamic) num_threads(threads)
+void Runner::run_on_team(Index items, int threads, const std::function<void(Index)>& body) const {
+  std::exception_ptr failure;
+#pragma omp parallel num_threads(threads)
+  {
+    const DefaultFloatingPoint floating_point;
+#pragma omp for schedule(dynamic) nowait
     for (Index item = 0; item < items; ++item) {
       try {
         poll();
@@ -43,9 +38,40 @@ void Runner::run(Index items, [[maybe_unused]] double work, const std::function<
         if (!failed_.exchange(true)) failure = std::current_exception();
       }
     }
-    if (failure) std::rethrow_exception(failure);
-    return;
   }
+  if (failure) std::rethrow_exception(failure);
+}
+
+bool Runner::run_in_parallel(Index items, double work, const std::function<void(Index)>& body) const {
+  // The nanoseconds of work that repay waking a pool's threads, and starting new ones.
+  constexpr double kLeastWorkForPool = 4e4;
+  constexpr double kLeastWorkForNewThreads = 4e5;
+  if (items < 2 || work < kLeastWorkForPool || omp_in_parallel() != 0) return false;
+  static const int processors = omp_get_num_procs();
+  const int threads = execution_->threads > 0 ? std::min(execution_->threads, processors) : default_threads();
+  if (threads < 2) return false;
+  if (!is_forked_child()) {
+    run_on_team(items, threads, body);
+    return true;
+  }
+  // A forked child inherits the record of GCC's thread pool, but not its threads, and would wait for them
+  // forever. A nested region starts threads of its own.
+  if (work < kLeastWorkForNewThreads) return false;
+  std::exception_ptr failure;
+#pragma omp parallel num_threads(1)
+  try {
+    run_on_team(items, threads, body);
+  } catch (...) {
+    failure = std::current_exception();
+  }
+  if (failure) std::rethrow_exception(failure);
+  return true;
+}
+#endif
+
+void Runner::run(Index items, [[maybe_unused]] double work, const std::function<void(Index)>& body) const {
+#ifdef _OPENMP
+  if (run_in_parallel(items, work, body)) return;
 #endif
   for (Index item = 0; item < items; ++item) {
     poll();

@@ -6,12 +6,13 @@
 #include <thread>
 #include <vector>
 
+#include "base/floating_point.hpp"
 #include "ridgepursuit/execution.hpp"
 #include "ridgepursuit/views.hpp"
 
 namespace ridgepursuit {
 
-/// The threads and the cancel check of one public call.
+/// The threads, the cancel check and the floating-point environment of one public call.
 class Runner {
  public:
   explicit Runner(const Execution& execution) : execution_(&execution), owner_(std::this_thread::get_id()) {}
@@ -49,10 +50,23 @@ class Runner {
     return results;
   }
 
+  /// The sum of those results, in their order.
+  template <class Body>
+  auto sum_parts(Index rows, Index least, double work_per_row, const Body& body) const {
+    auto parts = map_parts(rows, least, work_per_row, body);
+    for (std::size_t part = 1; part < parts.size(); ++part) parts[0] += parts[part];
+    return std::move(parts[0]);
+  }
+
  private:
   static constexpr Index kMaxParts = 32;
   void run(Index items, double work, const std::function<void(Index)>& body) const;
 
+  /// Returns false, having done nothing, if threads would not repay their cost.
+  bool run_in_parallel(Index items, double work, const std::function<void(Index)>& body) const;
+  void run_on_team(Index items, int threads, const std::function<void(Index)>& body) const;
+
+  DefaultFloatingPoint floating_point_;
   const Execution* execution_;
   std::thread::id owner_;
   mutable std::atomic<bool> failed_{false};

@@ -7,6 +7,7 @@
 namespace ridgepursuit {
 
 bool all_finite(InputMatrix values) {
+  const DefaultFloatingPoint floating_point;
   if (values.rows == 0 || values.cols == 0) return true;
   // Zero times anything is zero, except for NaN and infinity.
   const auto probe = [](const double* first, Index size) {
@@ -43,6 +44,7 @@ void require_finite(InputVector values, const char* name) {
 
 void require_weights(InputVector weights, Index rows) {
   if (weights.data == nullptr) return;
+  const DefaultFloatingPoint floating_point;
   require(weights.size == rows, "sample_weight has " + std::to_string(weights.size) + " entries for " +
                                     std::to_string(rows) + " rows");
   require_finite(weights, "sample_weight");

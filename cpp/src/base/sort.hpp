@@ -2,8 +2,8 @@
 
 #include <memory>
 
-#include "ridgepursuit/views.hpp"
 #include "base/parallel.hpp"
+#include "ridgepursuit/views.hpp"
 
 namespace ridgepursuit {
 

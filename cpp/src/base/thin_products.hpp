@@ -8,7 +8,7 @@ namespace ridgepursuit {
 
 /// The entries of one vector register.
 template <class Scalar>
-constexpr Index kRegister = std::max<Index>(EIGEN_MAX_ALIGN_BYTES, 16) / sizeof(Scalar);
+constexpr Index kRegister = std::max<Index>(EIGEN_IDEAL_MAX_ALIGN_BYTES, 16) / sizeof(Scalar);
 
 /// out += tall * small
 void add_thin_product(const MatrixRef& tall, const MatrixRef& small, Eigen::Ref<Matrix> out);

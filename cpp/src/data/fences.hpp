@@ -1,11 +1,9 @@
 #pragma once
 
 #include "base/linalg.hpp"
+#include "data/data_policy.hpp"
 
 namespace ridgepursuit {
-
-/// Fences are found on at most this many shuffled rows.
-constexpr Index kFenceRows = 2048;
 
 /// Values outside are wild.
 struct Fences {
@@ -13,12 +11,12 @@ struct Fences {
   double high = kInfinity;
 };
 
-/// The central 98% of n values, widened by its own length on each side. `ranked(k)` is the value of rank k.
+/// The central range of n values, widened by its own length on each side. `ranked(k)` is the value of rank k.
 template <class Ranked>
-Fences find_fences(Index n, const Ranked& ranked) {
-  if (n < 20) return {};
-  const double low = ranked(ceil_div(n, 100));
-  const double high = ranked(n - 1 - ceil_div(n, 100));
+Fences find_fences(Index n, const Ranked& ranked, const DataPolicy& policy) {
+  if (n < policy.least_fence_rows) return {};
+  const double low = ranked(ceil_div(n, policy.fence_tail_divisor));
+  const double high = ranked(n - 1 - ceil_div(n, policy.fence_tail_divisor));
   return low < high ? Fences{low - (high - low), high + (high - low)} : Fences{};
 }
 

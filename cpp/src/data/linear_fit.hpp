@@ -1,14 +1,15 @@
 #pragma once
 
-#include "base/linalg.hpp"
-#include "base/parallel.hpp"
+#include "data/block.hpp"
 
 namespace ridgepursuit {
 
 /// Ridge regression of each output, with one penalty chosen by the evidence.
 struct LinearFit {
   LinearFit() = default;
-  LinearFit(const MatrixRef& z, const MatrixRef& y, const VectorRef& weights, const Runner& runner);
+  LinearFit(Block rows, const Runner& runner);
+
+  Matrix predict(Block rows) const;
 
   Vector z_mean, y_mean;
   Matrix covariance;

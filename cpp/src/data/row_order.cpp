@@ -1,10 +1,13 @@
 #include "data/row_order.hpp"
 
-#include "base/sort.hpp"
 #include "base/random.hpp"
+#include "base/sort.hpp"
 
 namespace ridgepursuit {
 namespace {
+
+/// A missing cell sorts first.
+double sort_key(double cell) { return std::isnan(cell) ? std::numeric_limits<double>::lowest() : cell; }
 
 /// Sorts by each column in turn, going on to the next only within runs of ties.
 void sort_rows(std::vector<Index>& rows, const std::vector<InputVector>& columns, const Runner& runner) {
@@ -20,12 +23,13 @@ void sort_rows(std::vector<Index>& rows, const std::vector<InputVector>& columns
     if (run.size <= 32) {
       std::sort(part, part + run.size, [&](Index a, Index b) {
         Index c = run.column;
-        while (c + 1 < count(columns) && columns[c][a] == columns[c][b]) ++c;
-        return columns[c][a] < columns[c][b];
+        while (c + 1 < count(columns) && sort_key(columns[c][a]) == sort_key(columns[c][b])) ++c;
+        return sort_key(columns[c][a]) < sort_key(columns[c][b]);
       });
       continue;
     }
-    const Vector keys = Vector::NullaryExpr(run.size, [&](Index i) { return columns[run.column][part[i]]; });
+    const Vector keys =
+        Vector::NullaryExpr(run.size, [&](Index i) { return sort_key(columns[run.column][part[i]]); });
     const KeyedRows sorted = sort_keys(view(keys), runner);
     runner.for_blocks(run.size, 4096, 3, [&](Index first, Index size) {
       for (Index i = first; i < first + size; ++i) sorted[i].row = part[sorted[i].row];

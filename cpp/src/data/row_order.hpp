@@ -2,8 +2,8 @@
 
 #include <vector>
 
-#include "ridgepursuit/options.hpp"
 #include "base/parallel.hpp"
+#include "ridgepursuit/options.hpp"
 
 namespace ridgepursuit {
 

@@ -1,108 +1,144 @@
 #include "data/row_source.hpp"
 
-#include "data/row_order.hpp"
+#include <utility>
+
 #include "base/memory.hpp"
-#include "base/require.hpp"
 
 namespace ridgepursuit {
 namespace {
 
-void gather(InputMatrix source, const std::vector<Index>& rows, Eigen::Ref<Matrix> out,
-            const Runner& runner) {
-  if (rows.empty()) return;
-  // Rows come in random order, so the source is read along whichever side it is stored by.
-  const Index block = source.row_stride == 1 ? 1 << 20 : 128;
-  const Index width = source.row_stride == 1 ? 1 : source.cols;
-  const Index blocks = ceil_div(count(rows), block);
-  runner.for_blocks(blocks * (source.cols / width), 1, real(std::min(block, count(rows)) * (5 + width)),
-                    [&](Index tile, Index) {
-                      const Index first = tile % blocks * block;
-                      const Index end = std::min(first + block, count(rows));
-                      for (Index j = tile / blocks * width; j < (tile / blocks + 1) * width; ++j) {
-                        for (Index i = first; i < end; ++i) out(i, j) = source(rows[i], j);
-                      }
-                    });
+/// Calls copy(k, first, end) to fill rows [first, end) of column k. Rows come in random order, so the tiles
+/// follow whichever side the source is stored by.
+template <class Copy>
+void for_each_tile(Index rows, Index columns, bool is_column_major, const Runner& runner, const Copy& copy) {
+  if (rows == 0 || columns == 0) return;
+  const Index height = is_column_major ? 1 << 20 : 128;
+  const Index width = is_column_major ? 1 : columns;
+  const Index blocks = ceil_div(rows, height);
+  const double work = real(std::min(height, rows) * (5 + width));
+  runner.for_blocks(blocks * (columns / width), 1, work, [&](Index tile, Index) {
+    const Index first = tile % blocks * height;
+    for (Index k = tile / blocks * width; k < (tile / blocks + 1) * width; ++k)
+      copy(k, first, std::min(first + height, rows));
+  });
+}
+
+void gather(InputMatrix source, const std::vector<Index>& rows, double* out, const Runner& runner) {
+  for_each_tile(count(rows), source.cols, source.row_stride == 1, runner,
+                [&](Index k, Index first, Index end) {
+                  for (Index i = first; i < end; ++i) out[k * count(rows) + i] = source(rows[i], k);
+                });
+}
+
+void encode_numbers(const RawRows& raw, const std::vector<Index>& rows, const Schema& schema,
+                    const InputLayout& layout, Matrix& numbers, const Runner& runner) {
+  for_each_tile(count(rows), numbers.cols(), raw.x.row_stride == 1, runner,
+                [&](Index p, Index first, Index end) {
+                  const Input& input = schema.inputs[layout.stored[p]];
+                  const Column& column = schema.columns[input.column];
+                  const InputVector cells = raw.x.column(input.column);
+                  double* const out = numbers.col(p).data();
+                  // Effects are fitted later, unless the schema is another model's.
+                  if (input.kind == InputKind::effect && input.effects.empty())
+                    return std::fill(out + first, out + end, 0.0);
+                  for (Index i = first; i < end; ++i) out[i] = cells[rows[i]];
+                  const bool is_own_input = input.kind == InputKind::value && column.gaps.empty();
+                  for (Index i = first; i < end; ++i) {
+                    if (!is_own_input || !std::isfinite(out[i]))
+                      out[i] = input_value(input, out[i], cell_state(column, out[i], raw.name));
+                  }
+                });
+}
+
+void encode_codes(const RawRows& raw, const std::vector<Index>& rows, const Schema& schema,
+                  const InputLayout& layout, MatrixOf<std::int32_t>& codes, const Runner& runner) {
+  for_each_tile(
+      count(rows), codes.cols(), raw.x.row_stride == 1, runner, [&](Index c, Index first, Index end) {
+        const InputLayout::Category& category = layout.categories[c];
+        for (Index i = first; i < end; ++i) {
+          const CellState state =
+              cell_state(schema.columns[category.column], raw.x(rows[i], category.column), raw.name);
+          codes(i, c) = state >= 0 ? state : static_cast<std::int32_t>(category.levels);
+        }
+      });
 }
 
 }  // namespace
 
-void check_data(const Data& data, const Loss& loss) {
-  require(data.x.rows > 0 && data.x.cols > 0, "X is empty");
-  require(data.x.cols <= kMaxInputs,
-          "X has " + std::to_string(data.x.cols) + " columns; the limit is " + std::to_string(kMaxInputs));
-  require(data.y.cols >= 1 && data.y.cols <= kMaxOutputs, "y has " + std::to_string(data.y.cols) +
-                                                              " outputs or classes; the limit is " +
-                                                              std::to_string(kMaxOutputs));
-  require(data.y.rows == data.x.rows, "X and y differ in length");
-  require(data.y_val.rows == data.x_val.rows, "X_val and y_val differ in length");
-  require(data.x_val.rows == 0 || (data.x_val.cols == data.x.cols && data.y_val.cols == data.y.cols),
-          "X_val and y_val must have the columns of X and y");
-  require_weights(data.weights, data.x.rows);
-  require_weights(data.weights_val, data.x_val.rows);
-  require_finite(data.x_val, "X_val");
-  loss.check(data.y_val, "y_val");
+bool InputSpace::needs_fences(const Matrix& directions) const {
+  const double uncancelled = geometry.covariance().diagonal().dot(directions.cwiseAbs2().rowwise().mean());
+  return uncancelled > policy->cancelling_ratio && !has_real_tails;
 }
 
-RowSource::RowSource(const Data& data, const Loss& loss, double margin, const Scaling* given, std::uint64_t seed,
-               const Runner& runner) {
-  // Rows of weight zero count as absent, so they may hold anything.
-  runner.for_blocks(data.x.rows, data.weights.data == nullptr ? 1024 : 1, real(data.x.cols),
-                    [&](Index first, Index size) {
-                      if (data.weights.data != nullptr && data.weights[first] == 0) return;
-                      require_finite(data.x.slice(first, size), "X");
-                      loss.check(data.y.slice(first, size), "y");
-                    });
-  source_rows = shuffled_rows(data.x, data.y, data.weights, seed, runner);
-  const std::vector<Index> validation_rows =
-      shuffled_rows(data.x_val, data.y_val, data.weights_val, seed, runner);
-  const Index n = training_rows = count(source_rows);
-  z.resize(n + count(validation_rows), data.x.cols);
-  prefer_huge_pages(z.data(), z.size() * sizeof(double));
-  y.resize(z.rows(), data.y.cols);
-  weights.setOnes(z.rows());
-  const auto copy_rows = [&](InputMatrix from_x, InputMatrix from_y, InputVector from_weights,
-                             const std::vector<Index>& rows, Index first) {
-    gather(from_x, rows, z.middleRows(first, count(rows)), runner);
-    gather(from_y, rows, y.middleRows(first, count(rows)), runner);
-    if (from_weights.data == nullptr || rows.empty()) return;
-    auto own = weights.segment(first, count(rows));
-    gather({from_weights.data, from_weights.size, 1, from_weights.stride, 1}, rows, own, runner);
-    own = (own / own.maxCoeff()).cwiseMax(1e-30);
-    own /= own.mean();
-  };
-  copy_rows(data.x, data.y, data.weights, source_rows, 0);
-  copy_rows(data.x_val, data.y_val, data.weights_val, validation_rows, n);
-  scaling = given != nullptr
-                ? *given
-                : learn_scaling(z.topRows(n), y.topRows(n), weights.head(n), loss, margin, runner);
-  runner.for_each(z.cols(), real(z.size()), [&](Index j) {
-    z.col(j) = (z.col(j).array().max(scaling.clip_low[j]).min(scaling.clip_high[j]) - scaling.center[j]) *
-               (1 / scaling.scale[j]);
-  });
-  standardise_response(scaling, loss.link(), y);
-  geometry = Geometry(z.topRows(n), y.topRows(n), weights.head(n), runner);
+RowSource::RowSource(const RawRows& raw, std::vector<Index> order, const Schema& schema,
+                     std::shared_ptr<const InputSpace> space, const Runner& runner)
+    : space_(std::move(space)),
+      callers_rows_(std::move(order)),
+      numbers_(count(callers_rows_), count(layout().stored)),
+      codes_(numbers_.rows(), count(layout().categories)),
+      level_inputs_(Matrix::Zero(2, layout().inputs())),
+      y_(numbers_.rows(), raw.y.cols),
+      weights_(Vector::Ones(numbers_.rows())) {
+  level_inputs_.row(1).setOnes();
+  prefer_huge_pages(numbers_.data(), numbers_.size() * sizeof(double));
+  prefer_huge_pages(codes_.data(), codes_.size() * sizeof(std::int32_t));
+  encode_numbers(raw, callers_rows_, schema, layout(), numbers_, runner);
+  encode_codes(raw, callers_rows_, schema, layout(), codes_, runner);
+  gather(raw.y, callers_rows_, y_.data(), runner);
+  if (raw.weights.data == nullptr || callers_rows_.empty()) return;
+  gather({raw.weights.data, raw.weights.size, 1, raw.weights.stride, 1}, callers_rows_, weights_.data(),
+         runner);
+  weights_ = (weights_ / weights_.maxCoeff()).cwiseMax(1e-30);
+  weights_ /= weights_.mean();
 }
 
-Matrix Block::project(const Matrix& directions, const Runner& runner) const {
-  Matrix t(size, directions.cols());
-  runner.for_blocks(size, 4096, real(directions.size()) / 4, [&](Index begin, Index rows) {
-    t.middleRows(begin, rows) = product(slice(begin, rows).z(), directions);
-  });
-  return t;
+RowSource::RowSource(Block rows, const std::vector<Index>& chosen, const Runner& runner)
+    : space_(rows.source->space_),
+      numbers_(count(chosen), rows.source->numbers_.cols()),
+      codes_(count(chosen), rows.source->codes_.cols()),
+      level_inputs_(rows.source->level_inputs_),
+      y_(count(chosen), rows.outputs()),
+      weights_(count(chosen)) {
+  gather(matrix_view(rows.source->numbers(rows)), chosen, numbers_.data(), runner);
+  gather(matrix_view(rows.y()), chosen, y_.data(), runner);
+  gather(matrix_view(rows.weights()), chosen, weights_.data(), runner);
+  for (Index c = 0; c < codes_.cols(); ++c) {
+    for (Index i = 0; i < count(chosen); ++i) codes_(i, c) = rows.codes(c)[chosen[i]];
+  }
 }
 
-bool Block::needs_fences(const Matrix& directions) const {
-  const double uncancelled =
-      sample->geometry.covariance().diagonal().dot(directions.cwiseAbs2().rowwise().mean());
-  return uncancelled > 2 && !sample->scaling.has_real_tails;
+void RowSource::standardise(const Scaling& scaling, bool has_log_link, const Runner& runner) {
+  runner.for_each(numbers_.cols(), real(numbers_.size()),
+                  [&](Index p) { set_input(layout().stored[p], numbers_.col(p), scaling); });
+  for (Index j = 0; j < level_inputs_.cols(); ++j) {
+    for (const Index value : {0, 1}) level_inputs_(value, j) = scaling.standardised(real(value), j);
+  }
+  for (Index k = 0; k < y_.cols(); ++k) {
+    if (has_log_link) {
+      y_.col(k) /= std::exp(scaling.y_center[k]);
+    } else {
+      y_.col(k) = (y_.col(k).array() - scaling.y_center[k]) / scaling.y_scale[k];
+    }
+  }
 }
 
-void RowSource::rotate(Index rows, const Runner& runner) {
-  const auto turn = [&](auto* column) { std::rotate(column, column + rows, column + training_rows); };
-  runner.for_each(z.cols(), real(z.size()), [&](Index j) { turn(z.col(j).data()); });
-  for (Index k = 0; k < y.cols(); ++k) turn(y.col(k).data());
-  turn(weights.data());
-  turn(source_rows.data());
+void RowSource::set_input(Index j, const VectorRef& values, const Scaling& scaling) {
+  numbers_.col(layout().number_of[j]) =
+      (values.array().max(scaling.clip_low[j]).min(scaling.clip_high[j]) - scaling.center[j]) *
+      (1 / scaling.scale[j]);
+}
+
+void RowSource::estimate_missing(const RawRows& raw, const Encoder& encoder) {
+  Matrix inputs(1, layout().inputs());
+  for (Index i = 0; i < numbers_.rows(); ++i) {
+    const InputMatrix row = raw.x.slice(callers_rows_[i], 1);
+    bool is_encoded = false;
+    for (const Index j : layout().stored) {
+      if (!encoder.is_estimated(row, 0, encoder.schema.inputs[j])) continue;
+      if (!std::exchange(is_encoded, true)) encoder.encode(row, output_view(inputs), raw.name);
+      numbers_(i, layout().number_of[j]) = encoder.scaling.standardised(inputs(0, j), j);
+    }
+  }
 }
 
 }  // namespace ridgepursuit

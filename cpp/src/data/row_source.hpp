@@ -1,76 +1,86 @@
 #pragma once
 
+#include <memory>
+
+#include "data/block.hpp"
 #include "data/geometry.hpp"
-#include "data/scaling.hpp"
+#include "model/encoder.hpp"
 
 namespace ridgepursuit {
 
-/// How far curves and inputs run on beyond their training range, as a share of it.
-constexpr double kMargin = 0.25;
+/// A caller's raw rows.
+struct RawRows {
+  InputMatrix x;
+  InputMatrix y;
+  /// Empty for equal weights.
+  InputVector weights;
+  /// What errors call x.
+  const char* name = "X";
+};
 
-struct RowSource;
+/// What all rows of a fit share: how their inputs are held and scaled, and those inputs' second moments.
+struct InputSpace {
+  InputSpace(const Schema& schema, const DataPolicy& given) : policy(&given), layout(schema) {}
 
-/// Consecutive rows of a sample. They are shuffled, so any run is a random subsample.
-struct Block {
-  const RowSource* sample = nullptr;
-  Index first = 0;
-  Index size = 0;
-
-  MatrixRef z() const;
-  MatrixRef y() const;
-  VectorRef weights() const;
   /// Whether a curve should level off at the fences of its projections. It should if its directions
   /// cancel correlated inputs, since a row that breaks the correlation then lands far out.
   bool needs_fences(const Matrix& directions) const;
-  /// z directions, in blocks that can be cancelled.
-  Matrix project(const Matrix& directions, const Runner& runner) const;
-  Block slice(Index offset, Index rows) const { return {sample, first + offset, rows}; }
-  Block head(Index rows) const { return slice(0, std::min(rows, size)); }
-  double mean(const VectorRef& values) const { return values.dot(weights()) / weights().sum(); }
-  /// The same of values(part, offset), which is called for parts of the rows in parallel.
-  template <class Values>
-  double mean(const Runner& runner, const Values& values) const {
-    const auto parts = runner.map_parts(size, 4096, 5, [&](Index offset, Index rows) {
-      const Block part = slice(offset, rows);
-      return Eigen::Array2d(values(part, offset).dot(part.weights()), part.weights().sum());
-    });
-    Eigen::Array2d sums = Eigen::Array2d::Zero();
-    for (const Eigen::Array2d& part : parts) sums += part;
-    return sums[0] / sums[1];
-  }
-};
 
-/// The caller's rows, shuffled and standardised, followed by any validation rows. Weights average 1.
-struct RowSource {
-  /// `given` replaces the scaling that would be learnt.
-  RowSource(const Data& data, const Loss& loss, double margin, const Scaling* given, std::uint64_t seed,
-         const Runner& runner);
-  /// A copy of some rows, without the scaling and the geometry.
-  RowSource(Block rows, const std::vector<Index>& chosen)
-      : training_rows(count(chosen)),
-        z(rows.z()(chosen, Eigen::all)),
-        y(rows.y()(chosen, Eigen::all)),
-        weights(rows.weights()(chosen)) {}
-
-  Block training() const { return {this, 0, training_rows}; }
-  Block validation() const { return {this, training_rows, z.rows() - training_rows}; }
-  /// Moves the first training rows to the end of the training rows.
-  void rotate(Index rows, const Runner& runner);
-
-  Index training_rows = 0;
-  Matrix z, y;
-  Vector weights;
-  /// The caller's index of each training row.
-  std::vector<Index> source_rows;
+  const DataPolicy* policy;
+  InputLayout layout;
   Scaling scaling;
+  /// Whether the response follows some input beyond its fences.
+  bool has_real_tails = false;
   Geometry geometry;
 };
 
-inline MatrixRef Block::z() const { return sample->z.middleRows(first, size); }
-inline MatrixRef Block::y() const { return sample->y.middleRows(first, size); }
-inline VectorRef Block::weights() const { return sample->weights.segment(first, size); }
+/// Rows held in memory, which give out blocks. Their weights average 1.
+class RowSource {
+ public:
+  /// Encodes the raw rows that `order` lists, and leaves them unstandardised.
+  RowSource(const RawRows& raw, std::vector<Index> order, const Schema& schema,
+            std::shared_ptr<const InputSpace> space, const Runner& runner);
+  /// A copy of some rows.
+  RowSource(Block rows, const std::vector<Index>& chosen, const Runner& runner);
 
-/// Throws unless the shapes agree, the values are usable and the size is within the limits.
-void check_data(const Data& data, const Loss& loss);
+  Block all() const { return {this, 0, y_.rows()}; }
+  const InputSpace& space() const { return *space_; }
+  const InputLayout& layout() const { return space_->layout; }
+  /// The caller's index of each row; empty in a copy.
+  const std::vector<Index>& callers_rows() const { return callers_rows_; }
+
+  /// Puts the inputs and the responses in the units of a fit.
+  void standardise(const Scaling& scaling, bool has_log_link, const Runner& runner);
+  /// Replaces a stored input by these values, standardised.
+  void set_input(Index j, const VectorRef& values, const Scaling& scaling);
+  /// Replaces the fills of newly missing numbers by the estimates that a prediction would use.
+  void estimate_missing(const RawRows& raw, const Encoder& encoder);
+  void set_weights(Vector weights) { weights_ = std::move(weights); }
+
+  /// For Block's use: the stored inputs, and a level's input on rows of that level or of another.
+  MatrixRef numbers(Block rows) const { return numbers_.middleRows(rows.first, rows.size); }
+  double level_input(Index j, bool is_at_level) const { return level_inputs_(is_at_level ? 1 : 0, j); }
+
+ private:
+  friend struct Block;
+
+  std::shared_ptr<const InputSpace> space_;
+  std::vector<Index> callers_rows_;
+  Matrix numbers_;
+  MatrixOf<std::int32_t> codes_;
+  Matrix level_inputs_;
+  Matrix y_;
+  Vector weights_;
+};
+
+inline Index Block::inputs() const { return source->layout().inputs(); }
+inline Index Block::outputs() const { return source->y_.cols(); }
+inline MatrixRef Block::y() const { return source->y_.middleRows(first, size); }
+inline VectorRef Block::weights() const { return source->weights_.segment(first, size); }
+inline const std::int32_t* Block::codes(Index category) const {
+  return source->codes_.data() + category * source->codes_.rows() + first;
+}
+
+inline const Geometry& geometry_of(Block rows) { return rows.source->space().geometry; }
 
 }  // namespace ridgepursuit

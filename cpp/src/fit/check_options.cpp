@@ -2,9 +2,9 @@
 
 #include <cmath>
 
-#include "objective/loss.hpp"
-#include "model/ensemble.hpp"
 #include "base/require.hpp"
+#include "model/ensemble.hpp"
+#include "objective/loss.hpp"
 
 namespace ridgepursuit {
 namespace {
@@ -17,7 +17,7 @@ void check_ranges(const Options& o) {
   require(o.max_terms >= 0 && o.max_terms <= kMaxTerms, "max_terms must be in [0, " + most + "]");
   require(!o.span || (*o.span > 0 && *o.span <= 1), "span must be in (0, 1]");
   require(o.quantile > 0 && o.quantile < 1, "quantile must be in (0, 1)");
-  require(o.max_inputs >= 0, "directions must allow at least one input");
+  require(o.max_inputs >= 0, "directions must allow at least one column");
   require(o.projection_dim == 1 || o.projection_dim == 2, "projection_dim must be 1 or 2");
   require(o.n_bags >= 1 && o.n_bags <= 1000, "n_bags must be in [1, 1000]");
   require(is_positive(o.tau), "tau must be positive");
@@ -40,14 +40,14 @@ void check_local(const Options& o, const LocalOptions& local, const Data& data) 
   check_band(local.epsilon, local.w);
   require(local.center.empty() || count(local.center) == data.x.cols,
           "center must have one value per column of X");
-  require_finite(InputVector{local.center.data(), count(local.center)}, "center");
+  if (data.columns.empty()) require_finite(InputVector{local.center.data(), count(local.center)}, "center");
   require(o.update == Update::pure || o.update == Update::relaxed,
           "a local fit needs update 'pure' or 'relaxed'");
   require(o.family != Family::ridgelet, "a local fit needs ridge 'smoother' or 'sigmoid'");
   require(o.n_bags == 1, "a local fit needs n_bags=1");
   if (!local.init) return;
   const Ensemble& init = local.init->data();
-  require(init.inputs() == data.x.cols && init.outputs() == 1,
+  require(count(init.schema->columns) == data.x.cols && init.outputs() == 1,
           "init must have the columns of X and one output");
   require(init.link == Loss(o.loss, o.quantile, 1).link(),
           "init's loss must have the same link as this loss");
@@ -57,6 +57,25 @@ void check_local(const Options& o, const LocalOptions& local, const Data& data) 
 }
 
 }  // namespace
+
+void check_data(const Data& data, const Options& options) {
+  require(data.x.rows > 0 && data.x.cols > 0, "X is empty");
+  require(data.x.cols <= kMaxInputs,
+          "X has " + std::to_string(data.x.cols) + " columns; the limit is " + std::to_string(kMaxInputs));
+  require(data.columns.empty() || count(data.columns) == data.x.cols,
+          "columns must describe each column of X");
+  require(data.y.cols >= 1 && data.y.cols <= kMaxOutputs, "y has " + std::to_string(data.y.cols) +
+                                                              " outputs or classes; the limit is " +
+                                                              std::to_string(kMaxOutputs));
+  require(data.y.rows == data.x.rows, "X and y differ in length");
+  require(data.y_val.rows == data.x_val.rows, "X_val and y_val differ in length");
+  require(data.x_val.rows == 0 || (data.x_val.cols == data.x.cols && data.y_val.cols == data.y.cols),
+          "X_val and y_val must have the columns of X and y");
+  require_weights(data.weights, data.x.rows);
+  require_weights(data.weights_val, data.x_val.rows);
+  if (data.columns.empty()) require_finite(data.x_val, "X_val");
+  Loss(options.loss, options.quantile, data.y.cols).check(data.y_val, "y_val");
+}
 
 void check_options(const Options& options, const Data& data) {
   check_ranges(options);

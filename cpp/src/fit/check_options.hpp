@@ -4,6 +4,9 @@
 
 namespace ridgepursuit {
 
+/// Throws unless the shapes agree, the weights and validation rows are usable, and the size is within limits.
+void check_data(const Data& data, const Options& options);
+
 /// Throws unless each option is in range and the combination means something.
 void check_options(const Options& options, const Data& data);
 

@@ -1,27 +1,30 @@
 #pragma once
 
-#include "ridgepursuit/pursuit.hpp"
-#include "propose/search.hpp"
+#include "data/split.hpp"
+#include "optimise/term_spec.hpp"
+#include "select/criterion.hpp"
+#include "select/stop_rule.hpp"
 
 namespace ridgepursuit {
 
 /// What one fitter works on. The pointers outlive it.
 struct Task {
   const Options* options;
-  const TermSpec* spec;
-  Loss loss;
-  Block train;
-  /// The rows that compare sizes; may be empty.
-  Block held;
-  /// Whether `held` directly follows `train`, and joins it once the size is chosen.
-  bool refit = false;
+  const Policy* policy;
+  SpecPointer spec;
+  Objective objective;
+  Fold fold;
   std::uint64_t seed = 0;
-  /// In standardised units.
+  /// In standardised units; a local fit's centre is not clipped, so that a far one's band is seen to be
+  /// empty.
   double target_loss = 0;
+  Vector center = {};
 
-  Block final_rows() const { return train.slice(0, train.size + (refit ? held.size : 0)); }
-  int max_terms() const {
-    return spec->geometry().varying.empty() ? 0 : options->n_terms.value_or(options->max_terms);
+  Criterion criterion() const { return Criterion(*policy); }
+  StopRule stop_rule() const {
+    return {{options->n_terms, options->max_terms, target_loss, objective.negligible_metric(),
+             !spec->inputs().empty()},
+            *policy};
   }
   /// Jones's tau(n).
   double tolerance(Index step) const { return options->tau / real(step); }
@@ -56,8 +59,5 @@ class Fitter {
 
 std::unique_ptr<Fitter> make_joint_fitter(const Task& task, const Runner& runner);
 std::unique_ptr<Fitter> make_stagewise_fitter(const Task& task, const Runner& runner);
-
-/// A standardised loss below this is rounding error.
-inline double negligible_loss(const Loss& loss) { return loss.metric_power() == 2 ? 1e-24 : 1e-12; }
 
 }  // namespace ridgepursuit

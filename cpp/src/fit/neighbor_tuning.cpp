@@ -2,12 +2,11 @@
 
 #include <utility>
 
+#include "base/indexing.hpp"
+#include "base/statistics.hpp"
+
 namespace ridgepursuit {
 namespace {
-
-constexpr Index kRidgeBands = 12;
-constexpr Index kAxisBands = 24;
-constexpr Index kTuningRows = 1 << 17;
 
 /// The largest distinct directions of the model, then the axes of the most important inputs.
 struct Candidates {
@@ -15,30 +14,30 @@ struct Candidates {
   Index ridges = 0;
 };
 
-Candidates candidate_directions(const Ensemble& model, const Geometry& geometry) {
-  Matrix found(model.inputs(), kRidgeBands + kAxisBands);
+Candidates candidate_directions(const Ensemble& model, const Geometry& geometry, const Policy& policy) {
+  Matrix found(model.inputs(), policy.ridge_bands + policy.axis_bands);
   Index size = 0;
-  for (const Index m :
-       ascending(Vector::NullaryExpr(count(model.terms), [&](Index k) { return -model.terms[k].spread; }))) {
+  for (const Index m : ascending_by(count(model.terms), [&](Index k) { return -model.terms[k].spread; })) {
     for (const auto& direction : model.terms[m].directions.colwise()) {
       const Vector unit = geometry.unit(direction);
       const Vector correlations = cross(found.leftCols(size), product(geometry.covariance(), unit));
-      if (size < kRidgeBands && (correlations.array().abs() < 0.95).all()) found.col(size++) = unit;
+      if (size < policy.ridge_bands && (correlations.array().abs() < policy.band_correlation).all())
+        found.col(size++) = unit;
     }
   }
   const Index ridges = size;
   for (const Index j : ascending(-model.importances)) {
-    if (size < ridges + kAxisBands && geometry.covariance()(j, j) > 0)
+    if (size < ridges + policy.axis_bands && geometry.covariance()(j, j) > 0)
       found.col(size++) = geometry.unit(Vector::Unit(model.inputs(), j));
   }
   return {found.leftCols(size), ridges};
 }
 
-Payload member_payload(const Member& member, Block rows, Loss loss, const Runner& runner) {
-  const Matrix fit = sum_terms(member.terms, rows.z(), 1, runner);
+Payload member_payload(const Member& member, Block rows, Objective loss, const Runner& runner) {
+  const Matrix fit = sum_terms(member.terms, rows, runner);
   const Matrix eta = fit.array() + member.intercept[0];
   loss.adapt(rows.y(), eta, rows.weights());
-  const Target target = working_target(loss, rows, eta, Vector::Ones(1));
+  const Target target = loss.working_target(rows, eta, Vector::Ones(1));
   const Array weights = target.weights / target.weights.mean();
   Payload payload(4, rows.size);
   payload.row(0) = weights;
@@ -73,21 +72,25 @@ double significance(const Array& gains) {
 /// A member that has seen every row leaves the query out of the sums only, which understates the gain.
 class Tuner {
  public:
-  Tuner(const std::vector<Member>& members, Block rows, const Matrix& directions, const Loss& loss,
-        std::optional<double> w, const Runner& runner)
-      : projections_(product(rows.z(), directions).cast<float>()),
-        grid_(w ? std::vector{*w} : std::vector{0.7, 0.5, 0.35, 0.25, 0.15, 0.08, 0.03}),
+  Tuner(const std::vector<Member>& members, Block rows, const Matrix& directions, const Objective& loss,
+        std::optional<double> w, const Policy& policy, const Runner& runner)
+      : projections_(rows.project(directions).cast<float>()),
+        grid_(w ? std::vector{*w} : policy.neighbor_ws),
+        policy_(&policy),
         runner_(&runner) {
-    const Index each = std::clamp<Index>(40000000 / rows.size, 1000, 4000) / count(members) + 1;
+    const Index each = std::clamp(policy.neighbor_pairs / rows.size, policy.least_neighbor_queries,
+                                  policy.most_neighbor_queries) /
+                           count(members) +
+                       1;
     for (const Member& member : members) {
-      Fold fold{member_payload(member, rows, loss, runner), {}, count(own_)};
+      MemberRows own_rows{member_payload(member, rows, loss, runner), {}, count(own_)};
       for (Index i = 0; member.unseen.empty() && i < std::min(each, rows.size); ++i)
-        fold.queries.push_back(i);
-      fold.queries.insert(fold.queries.end(), member.unseen.begin(),
-                          member.unseen.begin() + std::min(each, count(member.unseen)));
-      for (const Index i : fold.queries) own_.emplace_back(fold.payload.col(i));
-      fold.payload(Eigen::all, member.unseen).setZero();
-      folds_.push_back(std::move(fold));
+        own_rows.queries.push_back(i);
+      own_rows.queries.insert(own_rows.queries.end(), member.unseen.begin(),
+                              member.unseen.begin() + std::min(each, count(member.unseen)));
+      for (const Index i : own_rows.queries) own_.emplace_back(own_rows.payload.col(i));
+      for (const Index i : member.unseen) own_rows.payload.col(i).setZero();
+      members_.push_back(std::move(own_rows));
     }
   }
 
@@ -97,15 +100,15 @@ class Tuner {
     const FloatMatrix rows = projections_(Eigen::all, used);
     const FloatVector widths = half_widths(used).cast<float>();
     Payload sums(4, width * count(own_));
-    for (const Fold& fold : folds_) {
-      const FloatMatrix queries = rows(fold.queries, Eigen::all);
+    for (const MemberRows& own_rows : members_) {
+      const FloatMatrix queries = rows(own_rows.queries, Eigen::all);
       runner_->for_blocks(queries.rows(), 32, real(rows.rows()), [&](Index first, Index size) {
         runner_->poll();
-        auto out = sums.middleCols(width * (fold.first + first), width * size);
-        out = sum_by_misses(rows, fold.payload, queries.middleRows(first, size), widths);
+        auto out = sums.middleCols(width * (own_rows.first + first), width * size);
+        out = sum_by_misses(rows, own_rows.payload, queries.middleRows(first, size), widths);
         for (Index q = 0; q < size; ++q) {
-          out.col(width * q) -= fold.payload.col(fold.queries[first + q]);
-          if (out(0, width * q) < 1e-9 * own_[fold.first + first + q][0]) out.col(width * q).setZero();
+          out.col(width * q) -= own_rows.payload.col(own_rows.queries[first + q]);
+          if (out(0, width * q) < 1e-9 * own_[own_rows.first + first + q][0]) out.col(width * q).setZero();
         }
       });
     }
@@ -117,7 +120,7 @@ class Tuner {
   }
 
  private:
-  struct Fold {
+  struct MemberRows {
     Payload payload;
     std::vector<Index> queries;
     /// The place of its first query among all.
@@ -134,7 +137,7 @@ class Tuner {
     const double typical = std::max(median(totals.row(0)), 1e-100);
     trial.gains.setZero(n);
     trial.blend = blend;
-    for (const double share : {0.01, 0.1, 0.3, 1.0, 3.0, 10.0, 1e2, 1e3, 1e4, 1e6}) {
+    for (const double share : policy_->neighbor_shrinkages) {
       blend.shrinkage = share * typical;
       Matrix features(n, 3);
       for (Index q = 0; q < n; ++q) {
@@ -145,8 +148,8 @@ class Tuner {
       const Matrix moments = cross(features, features);
       blend.pull = 0;
       for (int sweep = 0; sweep < 3; ++sweep) {
-        blend.gain =
-            std::clamp((moments(0, 2) - blend.pull * moments(0, 1)) / (moments(0, 0) + 1e-300), 0.0, 2.0);
+        blend.gain = std::clamp((moments(0, 2) - blend.pull * moments(0, 1)) / (moments(0, 0) + 1e-300), 0.0,
+                                policy_->most_neighbor_gain);
         blend.pull =
             std::clamp((moments(1, 2) - blend.gain * moments(0, 1)) / (moments(1, 1) + 1e-300), 0.0, 1.0);
       }
@@ -158,16 +161,17 @@ class Tuner {
 
   FloatMatrix projections_;
   std::vector<double> grid_;
+  const Policy* policy_;
   const Runner* runner_;
-  std::vector<Fold> folds_;
+  std::vector<MemberRows> members_;
   /// Each query's own payload.
   std::vector<Eigen::Vector4d> own_;
 };
 
 /// Tunes on evenly spaced rows, which take in some of each member's unseen ones.
-Tuner thinned_tuner(std::vector<Member> members, Block rows, const Matrix& directions, const Loss& loss,
-                    std::optional<double> w, const Runner& runner) {
-  const Index stride = ceil_div(rows.size, kTuningRows);
+Tuner thinned_tuner(std::vector<Member> members, Block rows, const Matrix& directions, const Objective& loss,
+                    std::optional<double> w, const Policy& policy, const Runner& runner) {
+  const Index stride = ceil_div(rows.size, policy.neighbor_rows);
   std::vector<Index> chosen;
   for (Index i = 0; i < rows.size; i += stride) chosen.push_back(i);
   for (Member& member : members) {
@@ -175,14 +179,15 @@ Tuner thinned_tuner(std::vector<Member> members, Block rows, const Matrix& direc
       if (i % stride == 0) member.unseen.push_back(i / stride);
     }
   }
-  return {members, RowSource(rows, chosen).training(), directions, loss, w, runner};
+  return {members, RowSource(rows, chosen, runner).all(), directions, loss, w, policy, runner};
 }
 
 /// One width for all ridges, all axes or both; then each band's own, where that clearly gains.
-Trial choose_bands(const Tuner& tuner, const Candidates& candidates, std::optional<double> epsilon) {
+Trial choose_bands(const Tuner& tuner, const Candidates& candidates, std::optional<double> epsilon,
+                   const Policy& policy) {
   const Index bands = candidates.directions.cols();
   std::optional<Trial> best;
-  for (const double width : epsilon ? std::vector{*epsilon} : std::vector{0.25, 0.1, 0.5, 1.0}) {
+  for (const double width : epsilon ? std::vector{*epsilon} : policy.band_widths) {
     for (const auto& [first, end] :
          {std::pair{Index{0}, bands}, {0, candidates.ridges}, {candidates.ridges, bands}}) {
       Array half_widths = Array::Constant(bands, kInfinity);
@@ -191,17 +196,19 @@ Trial choose_bands(const Tuner& tuner, const Candidates& candidates, std::option
       if (!best || trial.gains.sum() > best->gains.sum()) best = std::move(trial);
     }
   }
-  for (int sweep = 0, changes = 1; sweep < 2 && changes > 0 && !epsilon && significance(best->gains) > 2.5;
+  for (int sweep = 0, changes = 1; sweep < policy.band_sweeps && changes > 0 && !epsilon &&
+                                   significance(best->gains) > policy.band_tuning_errors;
        ++sweep) {
     changes = 0;
     for (Index b = bands - 1; b >= 0; --b) {
       const double now = best->half_widths[b];
       for (const double width :
-           now < kInfinity ? std::vector{kInfinity, now / 4, now * 2.5} : std::vector{0.05, 0.5}) {
+           now < kInfinity ? std::vector{kInfinity, now / policy.band_narrowing, now * policy.band_widening}
+                           : policy.new_band_widths) {
         Array half_widths = best->half_widths;
         half_widths[b] = width;
         Trial trial = tuner.evaluate(half_widths);
-        if (significance(trial.gains - best->gains) < 1.5) continue;
+        if (significance(trial.gains - best->gains) < policy.band_change_errors) continue;
         best = std::move(trial);
         ++changes;
       }
@@ -212,25 +219,27 @@ Trial choose_bands(const Tuner& tuner, const Candidates& candidates, std::option
 
 }  // namespace
 
-Neighbors tune_neighbors(const Ensemble& model, const std::vector<Member>& members, const RowSource& sample,
-                         const Loss& loss, const NeighborOptions& options, const Runner& runner) {
-  const Block rows = sample.training();
-  const Candidates candidates = candidate_directions(model, sample.geometry);
-  const Tuner tuner = thinned_tuner(members, rows, candidates.directions, loss, options.w, runner);
-  const Trial best = choose_bands(tuner, candidates, options.epsilon);
+Neighbors tune_neighbors(const Ensemble& model, const std::vector<Member>& members, Block rows,
+                         const Objective& loss, const NeighborOptions& options, const Policy& policy,
+                         const Runner& runner) {
+  const Candidates candidates = candidate_directions(model, geometry_of(rows), policy);
+  const Tuner tuner = thinned_tuner(members, rows, candidates.directions, loss, options.w, policy, runner);
+  const Trial best = choose_bands(tuner, candidates, options.epsilon, policy);
   const std::vector<Index> used = used_bands(best.half_widths);
-  Neighbors neighbors{candidates.directions(Eigen::all, used), best.half_widths(used).cast<float>(),
+  Neighbors neighbors{columns_of(candidates.directions, used), best.half_widths(used).cast<float>(),
                       FloatMatrix(rows.size, count(used)),
                       member_payload({model.terms, model.intercept}, rows, loss, runner), best.blend};
   neighbors.payload.row(3) =
-      Vector::NullaryExpr(rows.size, [&](Index i) { return real(sample.source_rows[i]); });
+      Vector::NullaryExpr(rows.size, [&](Index i) { return real(rows.source->callers_rows()[i]); });
   runner.for_blocks(rows.size, 1024, 50, [&](Index first, Index size) {
-    neighbors.projections.middleRows(first, size) = neighbors.project(rows.slice(first, size).z());
+    Matrix scratch;
+    neighbors.projections.middleRows(first, size) = neighbors.project(rows.slice(first, size).dense(scratch));
   });
-  // The best of many trials looks better than it is, so a gain that chance could give is shrunk away.
-  const double trust = std::max(1 - 6 / (square(significance(best.gains)) + 1e-300), 0.0);
+
+  const double trust =
+      std::max(1 - policy.chance_squared_errors / (square(significance(best.gains)) + 1e-300), 0.0);
   neighbors.blend.gain *= trust;
-  neighbors.blend.pull *= trust * 0.7;
+  neighbors.blend.pull *= trust * policy.pull_share;
   return neighbors;
 }
 

@@ -1,11 +1,12 @@
 #pragma once
 
+#include "model/ensemble.hpp"
 #include "model/neighbors.hpp"
-#include "propose/search.hpp"
+#include "select/policy.hpp"
 
 namespace ridgepursuit {
 
-/// A fitted sum of terms, and the rows of the sample that it has not seen, if any.
+/// A fitted sum of terms, and the rows that it has not seen, if any.
 struct Member {
   std::vector<Term> terms;
   Vector intercept;
@@ -14,7 +15,8 @@ struct Member {
 
 /// Chooses the bands and the blend that best correct the members on rows left out, and applies them to
 /// `model`.
-Neighbors tune_neighbors(const Ensemble& model, const std::vector<Member>& members, const RowSource& sample,
-                         const Loss& loss, const NeighborOptions& options, const Runner& runner);
+Neighbors tune_neighbors(const Ensemble& model, const std::vector<Member>& members, Block rows,
+                         const Objective& loss, const NeighborOptions& options, const Policy& policy,
+                         const Runner& runner);
 
 }  // namespace ridgepursuit

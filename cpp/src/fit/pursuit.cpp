@@ -1,82 +1,62 @@
 #include "ridgepursuit/pursuit.hpp"
 
-#include "fit/neighbor_tuning.hpp"
+#include "base/random.hpp"
 #include "fit/assemble.hpp"
-#include "fit/linear_baseline.hpp"
 #include "fit/check_options.hpp"
-#include "base/memory.hpp"
+#include "fit/linear_baseline.hpp"
+#include "fit/neighbor_tuning.hpp"
 
 namespace ridgepursuit {
 namespace {
 
-/// Fewer rows than this cannot spare any.
-constexpr Index kLeastRowsToHoldOut = 25;
-constexpr Index kMostHeldRows = 16384;
-
-RowSource checked_sample(const Data& data, const Options& options, const Loss& loss,
-                      const Execution& execution) {
-  check_data(data, loss);
+Options checked(Options options, const Data& data) {
+  check_data(data, options);
   check_options(options, data);
-  keep_freed_memory();
-  const bool has_init = options.local && options.local->init;
-  // Sigmoids are bounded, so only wild and absurd values are clipped, and a sigmoid fit stays an ordinary
-  // network.
-  return {data,
-          loss,
-          options.family == Family::sigmoid ? 1e30 : kMargin,
-          has_init ? &options.local->init->data().scaling : nullptr,
-          options.seed,
-          Runner(execution)};
+  return options;
+}
+
+/// Rows are left out for bags, and to choose a size or a band that neither the caller nor their rows do.
+Split choose_split(Index rows, bool has_validation, const Options& options, const Policy& policy) {
+  const bool tunes_band =
+      options.local && (!options.local->epsilon || !options.local->w || options.local->init);
+  const bool chooses = !has_validation && ((!options.n_terms && options.target_loss == 0) || tunes_band);
+  const Index least = options.update == Update::joint ? policy.least_rows_to_hold_out
+                                                      : policy.least_stagewise_rows_to_hold_out;
+  if (rows < least || (options.n_bags == 1 && !chooses)) return {rows, 0, 0};
+  if (options.n_bags == 1) return {rows, std::min(rows / policy.folds, policy.most_held_rows), 0};
+  return {rows, rows / policy.folds,
+          std::max<Index>(rows / std::max<Index>(options.n_bags, policy.folds), 1)};
 }
 
 }  // namespace
 
 struct Pursuit::State {
-  State(const Data& data, Options given_options, Execution given_execution)
-      : options(std::move(given_options)),
+  State(const Data& data, const Options& given_options, Execution given_execution)
+      : options(checked(given_options, data)),
         execution(std::move(given_execution)),
-        loss(options.loss, options.quantile, data.y.cols),
-        sample(checked_sample(data, options, loss, execution)),
-        spec(options, sample) {
-    const Scaling& scaling = sample.scaling;
-    const Array units =
-        loss.link() == Link::log ? Array(scaling.y_center.array().exp()) : Array(scaling.y_scale);
-    loss_unit = units.pow(loss.metric_power()).mean();
+        set(data, options, policy, Runner(execution)),
+        spec(std::make_shared<const TermSpec>(options, set.rows(), policy)),
+        split(choose_split(set.rows().size, set.validation().size > 0, options, policy)),
+        loss_unit(set.objective().metric_unit(set.scaling())) {
     start_bags();
   }
 
-  Index rotation() const { return std::max<Index>(sample.training_rows / std::max(options.n_bags, 5), 1); }
-
-  /// The finished bags, with the rows that each held out, where those now are.
+  /// The finished bags, with the rows that each has never fitted.
   std::vector<Member> members() const {
-    const Index n = sample.training_rows;
     std::vector<Member> all;
     for (const Fit& fit : done) {
-      const Index turned = (count(done) - 1 - count(all)) * rotation() % n;
-      Member& member = all.emplace_back(Member{fit.terms, fit.intercept});
-      for (Index i = n - bag_fold; i < n; ++i) member.unseen.push_back((i + n - turned) % n);
+      all.push_back({fit.terms, fit.intercept,
+                     options.n_bags > 1 ? split.left_out_rows(count(all)) : std::vector<Index>()});
     }
     return all;
   }
 
-  /// Each bag holds out the last fold of the sample, which is rotated between bags.
   Task next_task(const Runner& runner) {
-    const Block rows = sample.training();
-    Task task{&options, &spec, loss, rows, sample.validation()};
+    Task task{&options, &policy, spec, set.objective(),
+              split.fold(count(done), options.n_bags, set.rows(), set.validation(), bag_rows, runner)};
     task.seed = Random(options.seed + done.size()).next();
     task.target_loss = options.target_loss > 0 ? options.target_loss / loss_unit : 0;
-    const bool is_tuned =
-        options.local && (!options.local->epsilon || !options.local->w || options.local->init);
-    const bool needs_rows =
-        task.held.size == 0 && ((!options.n_terms && options.target_loss == 0) || is_tuned);
-    const Index least = options.update == Update::joint ? kLeastRowsToHoldOut : 5;
-    if (rows.size < least || (options.n_bags == 1 && !needs_rows)) return task;
-    const Index fold = options.n_bags == 1 ? std::min<Index>(rows.size / 5, kMostHeldRows) : rows.size / 5;
-    if (!done.empty()) sample.rotate(rotation(), runner);
-    task.train.size -= fold;
-    if (task.held.size == 0) task.held = rows.slice(task.train.size, fold);
-    task.refit = options.n_bags == 1;
-    bag_fold = task.refit ? 0 : fold;
+    if (options.local) task.center = set.unclipped(options.local->center);
     return task;
   }
 
@@ -84,8 +64,13 @@ struct Pursuit::State {
   void start_bags() {
     const Runner runner(execution);
     while (!fitter || fitter->finished()) {
-      if (fitter) fall_back_to_line(done.emplace_back(current_fit()), *running, baselines, runner);
+      if (fitter) {
+        done.push_back(current_fit());
+        if (set.validation().size == 0)
+          fall_back_to_line(done.back(), *running, set.rows(), baselines, runner);
+      }
       fitter.reset();
+      bag_rows.reset();
       if (count(done) == options.n_bags) return;
       const Task& task = running.emplace(next_task(runner));
       baselines = baseline_losses(task, runner);
@@ -114,20 +99,24 @@ struct Pursuit::State {
   }
 
   Options options;
+  Policy policy = Policy::current();
   Execution execution;
-  Loss loss;
-  RowSource sample;
-  TermSpec spec;
-  double loss_unit = 1;
-  Index bag_fold = 0;
+  TrainingSet set;
+  SpecPointer spec;
+  Split split;
+  double loss_unit;
+  std::optional<RowSource> bag_rows;
   std::optional<Task> running;
   Baselines baselines;
   std::unique_ptr<Fitter> fitter;
   std::vector<Fit> done;
 };
 
-Pursuit::Pursuit(const Data& data, const Options& options, const Execution& execution)
-    : state_(std::make_unique<State>(data, options, execution)) {}
+Pursuit::Pursuit(const Data& data, const Options& options, const Execution& execution) {
+  const DefaultFloatingPoint floating_point;
+  state_ = std::make_unique<State>(data, options, execution);
+}
+
 Pursuit::Pursuit(Pursuit&&) noexcept = default;
 Pursuit& Pursuit::operator=(Pursuit&&) noexcept = default;
 Pursuit::~Pursuit() = default;
@@ -144,18 +133,22 @@ Step Pursuit::step() {
 
 Model Pursuit::best_model() const {
   const State& state = *state_;
-  Ensemble data = assemble(state.fits(), state.sample, state.options, state.loss, state.execution);
+  const Runner runner(state.execution);
+  Ensemble data = assemble(state.fits(), state.set, state.options, state.policy, runner);
   if (state.options.neighbors && finished()) {
-    data.neighbors = std::make_shared<const Neighbors>(tune_neighbors(
-        data, state.members(), state.sample, state.loss, *state.options.neighbors, Runner(state.execution)));
+    data.neighbors = std::make_shared<const Neighbors>(
+        tune_neighbors(data, state.members(), state.set.rows(), state.set.objective(),
+                       *state.options.neighbors, state.policy, runner));
   }
   return seal(std::move(data));
 }
 
 Summary Pursuit::summary() const {
+  const DefaultFloatingPoint floating_point;
   const std::vector<Fit> fits = state_->fits();
   const double share = state_->loss_unit / real(count(fits));
   Summary total;
+  total.stop_reason = fits[0].summary.stop_reason;
   for (Index bag = 0; bag < count(fits); ++bag) {
     const Summary& own = fits[bag].summary;
     for (const Step& step : own.history) total.history.push_back(state_->in_user_units(step, bag));

@@ -1,16 +1,18 @@
 #include "fit/stagewise.hpp"
 
+#include "model/ensemble.hpp"
+
 namespace ridgepursuit {
 
 Stagewise::Stagewise(const Task& task, Block rows, std::optional<BandRule> band, const Runner& runner)
     : task_(task),
       rows_(rows),
       band_(std::move(band)),
-      search_(
-          make_search(*task.spec, {band_, task.options->span, false, task.options->ridgelet.penalty})),
+      search_(make_search(*task.spec,
+                          {task.policy, band_, task.options->span, false, task.options->ridgelet.penalty})),
       random_(task.seed),
-      intercept_(task.loss.constant(rows.y(), rows.weights())),
-      search_rows_(search_rows(rows.z().cols())) {
+      intercept_(task.objective.constant(rows.y(), rows.weights())),
+      search_rows_(search_rows(rows.inputs(), policy())) {
   if (band_ && task.options->local->init) {
     const Ensemble& init = task.options->local->init->data();
     intercept_ = init.intercept;
@@ -18,20 +20,16 @@ Stagewise::Stagewise(const Task& task, Block rows, std::optional<BandRule> band,
     initial_terms_ = count(terms_);
   }
   if (band_ && band_->w < 1)
-    search_rows_ = std::max(search_rows_, static_cast<Index>(std::min(200 / band_->epsilon, 1e9)));
+    search_rows_ =
+        std::max(search_rows_, static_cast<Index>(std::min(policy().band_search_rows / band_->epsilon, 1e9)));
   runner.poll();
-  sum_ = sum_terms(terms_, rows.z(), 1, runner);
+  sum_ = sum_terms(terms_, rows, runner);
   train_loss_ = mean_of(&Loss::metric, sum_, runner);
-}
-
-bool Stagewise::is_exhausted() const {
-  return steps() >= task_.max_terms() || rows_.size <= 2 ||
-         train_loss_ <= std::max(task_.target_loss, negligible_loss(task_.loss));
 }
 
 double Stagewise::mean_of(RowLoss loss, const Matrix& sum, const Runner& runner) const {
   return rows_.head(sum.rows()).mean(runner, [&](Block part, Index at) {
-    return (task_.loss.*loss)(part.y(), link(sum.middleRows(at, part.size)));
+    return (task_.objective.*loss)(part.y(), link(sum.middleRows(at, part.size)));
   });
 }
 
@@ -40,8 +38,8 @@ Target Stagewise::target(const Matrix& sum, const Runner& runner) const {
   const bool is_relaxed = task_.options->update == Update::relaxed;
   Target all{rows_.head(n), Vector(n), Vector(n), Vector(is_relaxed ? n : 0)};
   runner.map_parts(n, 16384, 5, [&](Index first, Index size) {
-    const Target part = working_target(task_.loss, rows_.slice(first, size),
-                                       link(sum.middleRows(first, size)), Vector::Ones(1));
+    const Target part = task_.objective.working_target(rows_.slice(first, size),
+                                                       link(sum.middleRows(first, size)), Vector::Ones(1));
     all.residual.segment(first, size) = part.residual;
     all.weights.segment(first, size) = part.weights;
     if (is_relaxed) all.fitted.segment(first, size) = sum.middleRows(first, size);
@@ -54,14 +52,14 @@ BandErrors Stagewise::apply_safely(Term& term, Matrix& sum, const Runner& runner
   const Matrix t = rows_.project(term.directions, runner);
   Matrix next(sum.rows(), 1);
   const auto measure = [&] {
-    const auto parts = runner.map_parts(rows_.size, 8192, 15, [&](Index first, Index size) {
+    return runner.sum_parts(rows_.size, 8192, 15, [&](Index first, Index size) {
       const Block rows = rows_.slice(first, size);
       next.middleRows(first, size) = sum.middleRows(first, size);
       apply_term(term, t.middleRows(first, size), next.middleRows(first, size));
       const Vector before =
-          task_.loss.deviance(rows.y(), link(sum.middleRows(first, size))).cwiseProduct(rows.weights());
+          task_.objective.deviance(rows.y(), link(sum.middleRows(first, size))).cwiseProduct(rows.weights());
       const Vector after =
-          task_.loss.deviance(rows.y(), link(next.middleRows(first, size))).cwiseProduct(rows.weights());
+          task_.objective.deviance(rows.y(), link(next.middleRows(first, size))).cwiseProduct(rows.weights());
       BandErrors part;
       for (Index i = 0; i < size; ++i) {
         const int side = term.band && !term.band->contains(t(first + i)) ? 1 : 0;
@@ -71,13 +69,10 @@ BandErrors Stagewise::apply_safely(Term& term, Matrix& sum, const Runner& runner
       }
       return part;
     });
-    BandErrors errors;
-    for (const BandErrors& part : parts) errors += part;
-    return errors;
   };
   // A smoother is no projection, so even a least-squares step can raise the error; that side is dropped.
   // Other losses first try shorter steps.
-  const int halvings = task_.loss.kind() == LossKind::squared_error ? 0 : 6;
+  const int halvings = task_.objective.step_halvings();
   for (int attempt = 0;; ++attempt) {
     const BandErrors errors = measure();
     bool is_safe = true;
@@ -97,14 +92,15 @@ BandErrors Stagewise::apply_safely(Term& term, Matrix& sum, const Runner& runner
 
 Step Stagewise::step(const Runner& runner) {
   const double tolerance = task_.tolerance(steps() + 1);
-  if (task_.loss.adapts()) task_.loss.adapt(rows_.y(), link(sum_), rows_.weights());
+  if (task_.objective.adapts()) task_.objective.adapt(rows_.y(), link(sum_), rows_.weights());
   const Target all = target(sum_, runner);
   runner.poll();
   Proposal best = search_->find(all.head(search_rows_), tolerance, random_, runner).front();
   // A gain that noise could give means that the search needs more rows.
-  while (search_rows_ < std::min<Index>(rows_.size, 1 << 16) &&
-         (1 - best.criterion) * real(search_rows_) < 40 + 4 * real(rows_.z().cols())) {
-    search_rows_ *= 4;
+  while (search_rows_ < std::min(rows_.size, policy().most_stagewise_search_rows) &&
+         (1 - best.criterion) * real(search_rows_) <
+             policy().noise_gain_rows + policy().noise_gain_rows_per_input * real(rows_.inputs())) {
+    search_rows_ *= policy().widening;
     best = search_->find(all.head(search_rows_), tolerance, random_, runner).front();
   }
   if (search_rows_ < rows_.size) best = search_->refine(all, std::move(best), tolerance, runner);
@@ -131,12 +127,12 @@ double Stagewise::sweep(std::vector<Term>& terms, Matrix& sum, std::optional<dou
   for (Term& term : terms) {
     // The working problem is taken at the current fit, with this term's values added back.
     Target partial = target(sum, runner);
-    const Matrix values = sum_terms({term}, rows.z(), 1, runner);
+    const Matrix values = sum_terms({term}, rows, runner);
     partial.residual += values;
     const Proposal proposal =
         tolerance ? search_->refine(partial, {term}, *tolerance, runner) : Proposal{term};
     Term revised = search_->freeze(partial, proposal, runner);
-    Matrix next = sum - values + sum_terms({revised}, rows.z(), 1, runner);
+    Matrix next = sum - values + sum_terms({revised}, rows, runner);
     const double after = mean_of(&Loss::deviance, next, runner);
     if (!(after < least)) continue;
     least = after;
@@ -147,14 +143,13 @@ double Stagewise::sweep(std::vector<Term>& terms, Matrix& sum, std::optional<dou
 }
 
 void Stagewise::backfit(double tolerance, const Runner& runner) {
-  constexpr int kSweeps = 5;
-  constexpr Index kSweptRows = 1 << 16;
-  // With many rows, a subsample turns the directions, and all rows then refit the curves.
   std::vector<Term> terms = terms_;
-  Matrix sum = sum_.topRows(rows_.size > 2 * kSweptRows ? kSweptRows : rows_.size);
-  for (int done = 0; done < kSweeps && sweep(terms, sum, 10 * tolerance, runner) >= 5e-3;) ++done;
+  Matrix sum = sum_.topRows(rows_.size > 2 * policy().swept_rows ? policy().swept_rows : rows_.size);
+  for (int done = 0; done < policy().most_sweeps && sweep(terms, sum, policy().sweep_tolerance * tolerance,
+                                                          runner) >= policy().least_sweep_gain;)
+    ++done;
   if (sum.rows() < rows_.size) {
-    sum = sum_terms(terms, rows_.z(), 1, runner);
+    sum = sum_terms(terms, rows_, runner);
     sweep(terms, sum, {}, runner);
     if (!(mean_of(&Loss::deviance, sum, runner) < mean_of(&Loss::deviance, sum_, runner))) return;
   }

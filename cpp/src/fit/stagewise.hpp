@@ -1,6 +1,7 @@
 #pragma once
 
 #include "fit/fitter.hpp"
+#include "propose/search.hpp"
 
 namespace ridgepursuit {
 
@@ -11,7 +12,9 @@ class Stagewise {
 
   /// Adds a term, which is zero if nothing lowers the loss. The step's score is left unset.
   Step step(const Runner& runner);
-  bool is_exhausted() const;
+  /// Why it can take no further step, or `running`.
+  StopReason limit() const { return task_.stop_rule().limit(steps(), rows_.size, train_loss_); }
+  bool is_exhausted() const { return limit() != StopReason::running; }
 
   Index steps() const { return count(terms_) - initial_terms_; }
   const std::vector<Term>& terms() const { return terms_; }
@@ -21,6 +24,7 @@ class Stagewise {
  private:
   using RowLoss = Vector (Loss::*)(const MatrixRef&, const MatrixRef&) const;
 
+  const Policy& policy() const { return *task_.policy; }
   Matrix link(const MatrixRef& sum) const { return sum.array() + intercept_[0]; }
   /// A `sum` may cover only the first rows.
   Target target(const Matrix& sum, const Runner& runner) const;

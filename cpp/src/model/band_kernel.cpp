@@ -3,11 +3,11 @@
 #include <array>
 #include <cstring>
 
-#include "ridgepursuit/bands.hpp"
 #include "base/memory.hpp"
 #include "base/parallel.hpp"
 #include "base/require.hpp"
 #include "base/thin_products.hpp"
+#include "ridgepursuit/bands.hpp"
 
 namespace ridgepursuit {
 namespace {
@@ -74,6 +74,7 @@ Payload sum_by_misses(const FloatMatrixRef& rows, const Eigen::Ref<const Payload
 
 void band_sums(const BandInput& input, OutputMatrix weight_sums, OutputMatrix residual_sums,
                const Execution& execution) {
+  const Runner runner(execution);
   const Index n = input.rows.rows;
   const Index bands = input.rows.cols;
   require(input.residuals.size == n, "there must be one residual per row");
@@ -87,7 +88,7 @@ void band_sums(const BandInput& input, OutputMatrix weight_sums, OutputMatrix re
   require_weights(input.weights, n);
   const auto single = [](InputMatrix values) -> FloatMatrix { return to_matrix(values).cast<float>(); };
   const FloatVector half_widths = single({input.half_widths.data, bands, 1, input.half_widths.stride, 1});
-  const Runner runner(execution);
+
   FloatMatrix rows(n, bands);
   Payload payload(4, n);
   prefer_huge_pages(rows.data(), rows.size() * sizeof(float));

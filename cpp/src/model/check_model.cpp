@@ -1,7 +1,7 @@
+#include "base/require.hpp"
 #include "model/file_format.hpp"
 #include "model/neighbors.hpp"
 #include "ridgepursuit/options.hpp"
-#include "base/require.hpp"
 
 namespace ridgepursuit {
 namespace {
@@ -59,6 +59,9 @@ void check_model(const Ensemble& data) {
           "the model is damaged: bad uncertainty");
   require(!data.neighbors || (q == 1 && data.neighbors->is_consistent(d)),
           "the model is damaged: bad neighbours");
+  require(!data.schema || (count(data.schema->inputs) == d && is_sound(*data.schema)),
+          "the model is damaged: bad columns");
+  require(!data.imputer || data.imputer->is_consistent(d), "the model is damaged: bad imputer");
 }
 
 }  // namespace ridgepursuit

@@ -2,10 +2,6 @@
 
 namespace ridgepursuit {
 
-Matrix Scaling::standardised(InputMatrix x) const {
-  return Matrix::NullaryExpr(x.rows, x.cols, [&](Index i, Index j) { return standardised(x(i, j), j); });
-}
-
 double NoiseCurve::operator()(double eta) const {
   const Index above = std::upper_bound(at.begin(), at.end(), eta) - at.begin();
   if (above == 0 || above == at.size()) return variance[std::max<Index>(above - 1, 0)];
@@ -14,7 +10,14 @@ double NoiseCurve::operator()(double eta) const {
 }
 
 Model seal(Ensemble data) {
+  const DefaultFloatingPoint floating_point;
   const Index d = data.inputs();
+  if (!data.schema) {
+    Schema schema = plain_schema(d);
+    for (Index j = 0; j < d; ++j) schema.inputs[j].fill = data.scaling.center[j];
+    data.schema = std::make_shared<const Schema>(std::move(schema));
+  }
+  data.has_plain_schema = is_plain(*data.schema);
   const Index dims = data.terms.empty() ? 1 : data.terms[0].dims();
   const Index projections = dims * count(data.terms);
   data.lanes.setZero(Ensemble::kLanes, d * ceil_div(projections, Ensemble::kLanes));
@@ -25,26 +28,30 @@ Model seal(Ensemble data) {
   return Model(std::make_shared<const Ensemble>(std::move(data)));
 }
 
-Matrix sum_terms(const std::vector<Term>& terms, const MatrixRef& z, Index outputs, const Runner& runner) {
-  Matrix f = Matrix::Zero(z.rows(), outputs);
-  runner.for_blocks(
-      z.rows(), 256, real(count(terms)) * (5 + 0.2 * real(z.cols())), [&](Index first, Index size) {
-        for (const Term& term : terms) {
-          apply_term(term, product(z.middleRows(first, size), term.directions), f.middleRows(first, size));
-        }
-      });
+Matrix sum_terms(const std::vector<Term>& terms, Index rows, Index outputs, const Projector& project,
+                 const Runner& runner) {
+  Matrix f = Matrix::Zero(rows, outputs);
+  double work = 0;
+  for (const Term& term : terms) work += 5 + 0.2 * real(term.directions.rows());
+  runner.for_blocks(rows, 256, work, [&](Index first, Index size) {
+    for (const Term& term : terms)
+      apply_term(term, project(first, size, term.directions), f.middleRows(first, size));
+  });
   return f;
 }
 
 Matrix link_variance(const Ensemble& data, const MatrixRef& z, const Runner& runner) {
   const Index draws = data.intercept_draws.cols();
   Matrix variance = Matrix::Zero(z.rows(), data.outputs());
-  const Matrix center = sum_terms(data.terms, z, data.outputs(), runner);
+  const Projector project = [&](Index first, Index size, const Matrix& directions) {
+    return product(z.middleRows(first, size), directions);
+  };
+  const Matrix center = sum_terms(data.terms, z.rows(), data.outputs(), project, runner);
   for (Index draw = 0; draw < draws; ++draw) {
     std::vector<Term> moved;
     moved.reserve(data.terms.size());
     for (const Term& term : data.terms) moved.push_back(term.perturbed(draw, kDrawStep));
-    const Matrix change = (sum_terms(moved, z, data.outputs(), runner) - center) / kDrawStep;
+    const Matrix change = (sum_terms(moved, z.rows(), data.outputs(), project, runner) - center) / kDrawStep;
     variance += (change.rowwise() + data.intercept_draws.col(draw).transpose()).cwiseAbs2() / real(draws);
   }
   return variance;

@@ -1,29 +1,16 @@
 #pragma once
 
+#include <functional>
 #include <string>
 
+#include "base/parallel.hpp"
+#include "model/encoder.hpp"
 #include "model/term.hpp"
 #include "ridgepursuit/model.hpp"
-#include "base/parallel.hpp"
 
 namespace ridgepursuit {
 
 struct Neighbors;
-
-/// z = (clip(x) - center) / scale, and link value = y_center + y_scale (intercept + sum of terms).
-struct Scaling {
-  Vector center, scale, clip_low, clip_high, seen_low, seen_high;
-  Vector y_center, y_scale;
-  /// Whether the response follows some input beyond its fences. Only fitting uses it.
-  bool has_real_tails = false;
-
-  double centered(double x, Index j) const {
-    return std::min(clip_high[j], std::max(clip_low[j], x)) - center[j];
-  }
-  double standardised(double x, Index j) const { return centered(x, j) / scale[j]; }
-  /// Rows of x, standardised.
-  Matrix standardised(InputMatrix x) const;
-};
 
 /// The variance of one output's noise, piecewise linear in its standardised link value.
 /// Under a log link it is relative to the squared mean.
@@ -39,6 +26,10 @@ struct Ensemble {
   /// The projections that prediction computes together.
   static constexpr Index kLanes = 8;
 
+  /// Shared, because its levels may be many and models are derived from each other by copying.
+  std::shared_ptr<const Schema> schema;
+  /// Models of format 1 have none. Their deviations ignore missing cells and unseen levels.
+  std::shared_ptr<const Imputer> imputer;
   Link link = Link::identity;
   Scaling scaling;
   Vector intercept;
@@ -48,22 +39,30 @@ struct Ensemble {
   /// Of the terms on the training rows; empty when the terms are steps to replay.
   Matrix term_covariance;
   std::vector<NoiseCurve> noise;
+  /// By input. A column's importance is the sum over its inputs.
   Vector importances;
   std::shared_ptr<const Neighbors> neighbors;
   std::string metadata;
 
   /// Derived by `seal`: directions over input scales, kLanes by inputs for each group of projections.
-  Eigen::Matrix<double, kLanes, Eigen::Dynamic> lanes;
+  Matrix lanes;
+  /// Derived by `seal`: whether a finite raw row needs no encoding.
+  bool has_plain_schema = false;
 
   Index inputs() const { return scaling.center.size(); }
   Index outputs() const { return intercept.size(); }
+  Encoder encoder() const { return {*schema, scaling, imputer.get()}; }
 };
 
-/// Finishes the data for prediction.
+/// Finishes the data for prediction. Without a schema, the inputs become the columns.
 Model seal(Ensemble data);
 
-/// The running sum after all terms, without the intercept, on standardised rows.
-Matrix sum_terms(const std::vector<Term>& terms, const MatrixRef& z, Index outputs, const Runner& runner);
+/// Gives the projections on some directions of `size` standardised rows from `first` on.
+using Projector = std::function<Matrix(Index first, Index size, const Matrix& directions)>;
+
+/// The running sum after all terms, without the intercept.
+Matrix sum_terms(const std::vector<Term>& terms, Index rows, Index outputs, const Projector& project,
+                 const Runner& runner);
 
 /// The posterior variance of intercept + sum of terms on standardised rows; zero without draws.
 Matrix link_variance(const Ensemble& data, const MatrixRef& z, const Runner& runner);

@@ -2,9 +2,9 @@
 
 #include <cstring>
 
+#include "base/require.hpp"
 #include "model/file_layout.hpp"
 #include "ridgepursuit/options.hpp"
-#include "base/require.hpp"
 
 #if defined(__BYTE_ORDER__) && __BYTE_ORDER__ != __ORDER_LITTLE_ENDIAN__
 #error "Model files are little-endian."
@@ -49,6 +49,14 @@ class FileWriter {
     if (item) transfer(*item);
   }
 
+  template <class Optional, class Transfer>
+  void section(const std::string& name, const Optional& item, const Transfer& transfer) {
+    if (!item) return;
+    put(name);
+    transfer(*item);
+  }
+  void index_or_none(Index index) { put(index + 1); }
+
   std::string bytes;
 
  private:
@@ -58,7 +66,14 @@ class FileWriter {
   void put(std::uint64_t value) { put_raw(&value, kWord); }
   void put(Index value) { put(static_cast<std::uint64_t>(value)); }
   void put(double value) { put_raw(&value, kWord); }
-  void put(Link link) { put(static_cast<Index>(link)); }
+  template <class Enum, class = std::enable_if_t<std::is_enum_v<Enum>>>
+  void put(Enum value) {
+    put(static_cast<Index>(value));
+  }
+  template <class Item>
+  void put(const std::vector<Item>& items) {
+    list(items, [&](const Item& item) { put(item); });
+  }
   void put(const std::array<double, 2>& pair) { (*this)(pair[0], pair[1]); }
   void put(const std::string& text) {
     put(count(text));
@@ -98,6 +113,23 @@ class FileReader {
     optional(read, transfer);
     if (read) item = std::make_shared<const Item>(std::move(*read));
   }
+  /// Reads the next section if it has this name.
+  template <class Item, class Transfer>
+  void section(const std::string& name, std::shared_ptr<const Item>& item, const Transfer& transfer) {
+    if (at_end()) return;
+    FileReader ahead = *this;
+    std::string found;
+    ahead(found);
+    if (found != name) return;
+    *this = ahead;
+    Item read;
+    transfer(read);
+    item = std::make_shared<const Item>(std::move(read));
+  }
+  void index_or_none(Index& index) {
+    get(index);
+    --index;
+  }
   bool at_end() const { return rest_.empty(); }
 
  private:
@@ -116,7 +148,17 @@ class FileReader {
   void get(std::uint64_t& value) { std::memcpy(&value, take(kWord).data(), kWord); }
   void get(Index& value) { value = bounded(std::numeric_limits<Index>::max()); }
   void get(double& value) { std::memcpy(&value, take(kWord).data(), kWord); }
-  void get(Link& link) { link = static_cast<Link>(bounded(static_cast<std::uint64_t>(Link::softmax))); }
+  template <class Enum>
+  Enum up_to(Enum last) {
+    return static_cast<Enum>(bounded(static_cast<std::uint64_t>(last)));
+  }
+  void get(Link& link) { link = up_to(Link::softmax); }
+  void get(ColumnKind& kind) { kind = up_to(ColumnKind::unused); }
+  void get(InputKind& kind) { kind = up_to(InputKind::effect); }
+  template <class Item>
+  void get(std::vector<Item>& items) {
+    list(items, [&](Item& item) { get(item); });
+  }
   void get(std::array<double, 2>& pair) { (*this)(pair[0], pair[1]); }
   void get(std::string& text) { text = take(bounded(rest_.size())); }
   template <class Derived>
@@ -157,15 +199,15 @@ class FileReader {
 
 }  // namespace
 
-std::string frame_payload(std::string_view payload) {
+std::string frame_payload(std::string_view payload, std::uint64_t version) {
   FileWriter file{std::string(kMagic)};
-  file(kFormatVersion, count(payload));
+  file(version, count(payload));
   file.bytes += payload;
   file(checksum(file.bytes));
   return std::move(file.bytes);
 }
 
-void require_declared_size(std::string_view header, std::uint64_t size) {
+std::uint64_t checked_version(std::string_view header, std::uint64_t size) {
   require(header.substr(0, kWord) == kMagic, "this is not a ridgepursuit model");
   require(header.size() >= kHeaderBytes, "the model is cut short");
   std::uint64_t version = 0;
@@ -179,6 +221,7 @@ void require_declared_size(std::string_view header, std::uint64_t size) {
   const std::uint64_t declared = kHeaderBytes + static_cast<std::uint64_t>(payload) + kWord;
   require(size >= declared, "the model is cut short, or its header is damaged");
   require(size == declared, "the model is damaged: it is longer than it declares");
+  return version;
 }
 
 std::string Model::to_bytes() const {
@@ -188,7 +231,8 @@ std::string Model::to_bytes() const {
 }
 
 Model Model::from_bytes(std::string_view bytes) {
-  require_declared_size(bytes, bytes.size());
+  const DefaultFloatingPoint floating_point;
+  const std::uint64_t version = checked_version(bytes, bytes.size());
   const std::string_view body = bytes.substr(0, bytes.size() - kWord);
   std::uint64_t stored = 0;
   FileReader(bytes.substr(body.size()))(stored);
@@ -196,7 +240,11 @@ Model Model::from_bytes(std::string_view bytes) {
   FileReader file(body.substr(kHeaderBytes));
   Ensemble data;
   transfer_model(file, data);
-  require(file.at_end(), "the model is damaged: it has unread bytes");
+  require(
+      file.at_end(),
+      "the model has a part that this release does not know: it is from a newer ridgepursuit, or damaged");
+  require((data.schema != nullptr) == (version > 1),
+          "the model is damaged: its parts do not match its version");
   check_model(data);
   return seal(std::move(data));
 }

@@ -7,14 +7,14 @@
 
 namespace ridgepursuit {
 
-constexpr std::uint64_t kFormatVersion = 1;
+constexpr std::uint64_t kFormatVersion = 2;
 constexpr std::size_t kHeaderBytes = 24;
 
-/// Throws unless the header is that of a readable model of `size` bytes in all.
-void require_declared_size(std::string_view header, std::uint64_t size);
+/// The format's version. Throws unless the header is that of a readable model of `size` bytes in all.
+std::uint64_t checked_version(std::string_view header, std::uint64_t size);
 
 /// Adds the header and the checksum to a payload.
-std::string frame_payload(std::string_view payload);
+std::string frame_payload(std::string_view payload, std::uint64_t version = kFormatVersion);
 
 /// Throws unless prediction can safely rely on every size and value.
 void check_model(const Ensemble& data);

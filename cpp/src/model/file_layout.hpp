@@ -23,6 +23,19 @@ void transfer_term(File& file, TermType& term) {
   file(term.mean, term.spread, term.low, term.high, term.draws);
 }
 
+template <class File, class SchemaType>
+void transfer_schema(File& file, SchemaType& schema) {
+  file.list(schema.columns, [&](auto& column) {
+    file(column.name, column.kind, column.levels);
+    file.index_or_none(column.missing_level);
+    file(column.gaps);
+  });
+  file.list(schema.inputs, [&](auto& input) {
+    file(input.name, input.column, input.kind, input.index, input.fill, input.unseen, input.sign, input.shift,
+         input.floor, input.effects, input.spread);
+  });
+}
+
 template <class File, class DataType>
 void transfer_model(File& file, DataType& data) {
   auto& scaling = data.scaling;
@@ -37,6 +50,10 @@ void transfer_model(File& file, DataType& data) {
          blend.shrinkage, blend.gain, blend.pull);
   });
   file(data.metadata);
+  // Format 1 ends here. A new part of a model becomes a new section at the end, and older files lack it.
+  file.section("schema", data.schema, [&](auto& schema) { transfer_schema(file, schema); });
+  file.section("imputer", data.imputer,
+               [&](auto& imputer) { file(imputer.diagonal, imputer.factors, imputer.weights); });
 }
 
 }  // namespace ridgepursuit

@@ -16,9 +16,11 @@ inline void invert_link(Link link, OutputMatrix eta) {
       shift = eta(i, 0);
       for (Index k = 1; k < eta.cols; ++k) shift = std::max(shift, eta(i, k));
     }
+    // A mean stays positive, but a class may have no chance at all.
+    const double lowest = link == Link::log ? -700 : -800;
     double total = 0;
     for (Index k = 0; k < eta.cols; ++k)
-      total += eta(i, k) = std::exp(std::clamp(eta(i, k) - shift, -700.0, 700.0));
+      total += eta(i, k) = std::exp(std::clamp(eta(i, k) - shift, lowest, 700.0));
     if (link == Link::log) continue;
     for (Index k = 0; k < eta.cols; ++k) eta(i, k) /= link == Link::logit ? 1 + eta(i, k) : total;
   }

@@ -1,5 +1,5 @@
-#include "model/ensemble.hpp"
 #include "base/require.hpp"
+#include "model/file_format.hpp"
 
 namespace ridgepursuit {
 namespace {
@@ -33,7 +33,10 @@ Index Model::n_outputs() const { return data_->outputs(); }
 Index Model::n_terms() const { return count(data_->terms); }
 const std::string& Model::metadata() const { return data_->metadata; }
 
+const Schema& Model::schema() const { return *data_->schema; }
+
 ModelInfo Model::info() const {
+  const DefaultFloatingPoint floating_point;
   const Scaling& scaling = data_->scaling;
   const std::vector<Term> flat = flatten(data_->terms);
   std::vector<TermInfo> terms(flat.size());
@@ -71,6 +74,7 @@ ModelInfo Model::info() const {
 }
 
 void Model::curve(Index term, InputMatrix t, OutputMatrix out) const {
+  const DefaultFloatingPoint floating_point;
   require(term >= 0 && term < n_terms(), "no such term");
   const Term flat = flatten(data_->terms)[term];
   require(t.cols == flat.dims() && out.rows == t.rows && out.cols == 2,
@@ -87,6 +91,7 @@ void Model::curve(Index term, InputMatrix t, OutputMatrix out) const {
 }
 
 Model Model::truncated(Index n_terms) const {
+  const DefaultFloatingPoint floating_point;
   require(n_terms >= 0 && n_terms <= this->n_terms(), "the model has fewer terms than that");
   Ensemble data = *data_;
   if (data.term_covariance.size() > 0 && n_terms < this->n_terms()) {
@@ -112,8 +117,17 @@ Model Model::truncated(Index n_terms) const {
 }
 
 Model Model::local_expansion() const {
+  const DefaultFloatingPoint floating_point;
   Ensemble data = *data_;
   data.terms = flatten(std::move(data.terms));
+  return seal(std::move(data));
+}
+
+Model Model::with_schema(Schema schema) const {
+  const DefaultFloatingPoint floating_point;
+  Ensemble data = *data_;
+  data.schema = std::make_shared<const Schema>(std::move(schema));
+  check_model(data);
   return seal(std::move(data));
 }
 

@@ -1,7 +1,8 @@
 #include "model/neighbors.hpp"
 
-#include "model/ensemble.hpp"
 #include "base/require.hpp"
+#include "base/statistics.hpp"
+#include "model/ensemble.hpp"
 
 namespace ridgepursuit {
 
@@ -50,6 +51,7 @@ bool Neighbors::is_consistent(Index inputs) const {
 
 std::optional<NeighborInfo> Model::neighbor_info() const {
   if (!data_->neighbors) return std::nullopt;
+  const DefaultFloatingPoint floating_point;
   const Neighbors& neighbors = *data_->neighbors;
   const Matrix directions = neighbors.directions.array().colwise() / data_->scaling.scale.array();
   const Blend& blend = neighbors.blend;
@@ -63,6 +65,7 @@ std::optional<NeighborInfo> Model::neighbor_info() const {
 }
 
 std::vector<Neighbor> Model::heaviest_rows(InputMatrix x, Index most) const {
+  const DefaultFloatingPoint floating_point;
   require(x.rows == 1 && x.cols == n_inputs(), "x must be one row of the model's inputs");
   require_finite(x, "x");
   std::vector<Neighbor> heaviest;

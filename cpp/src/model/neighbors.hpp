@@ -1,7 +1,7 @@
 #pragma once
 
-#include "model/band_kernel.hpp"
 #include "base/parallel.hpp"
+#include "model/band_kernel.hpp"
 
 namespace ridgepursuit {
 

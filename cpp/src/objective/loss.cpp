@@ -1,6 +1,7 @@
 #include "objective/loss.hpp"
 
 #include "base/require.hpp"
+#include "base/statistics.hpp"
 
 namespace ridgepursuit {
 namespace {
@@ -14,6 +15,14 @@ Cells softplus(const Cells& x) { return x.max(0.0) + (1 + bounded_exp(-x.abs()))
 /// Residuals beyond this many of Huber's thresholds are gross. A flexible model would gain so much by
 /// reaching one that it would grow a spike, so their loss grows only logarithmically.
 constexpr double kGross = 8;
+/// Huber's threshold, in robust deviations of the residuals: 95% efficient for Gaussian ones.
+constexpr double kHuberThreshold = 1.345;
+/// The pinball's kink is rounded over this many of them, which gives it a curvature.
+constexpr double kPinballRounding = 0.15;
+/// Huber's metric grows only logarithmically beyond this many robust deviations of y.
+constexpr double kGrossInMetric = 4;
+/// A quantile needs a sort, so it is taken of at most this many rows.
+constexpr Index kQuantileRows = 200000;
 
 /// |r| up to `limit`, and a logarithm beyond.
 Cells tamed(const Cells& r, double limit) {
@@ -30,27 +39,6 @@ Cells probabilities(const Cells& eta) {
 }
 
 }  // namespace
-
-double weighted_quantile(const VectorRef& values, const VectorRef& weights, double level) {
-  if (weights.minCoeff() == weights.maxCoeff()) {
-    return order_statistic(values,
-                           std::min(static_cast<Index>(level * real(values.size())), values.size() - 1));
-  }
-  double below = level * weights.sum();
-  for (const Index i : ascending(values)) {
-    below -= weights[i];
-    if (below < 0) return values[i];
-  }
-  return values.maxCoeff();
-}
-
-double robust_deviation(const Vector& residuals, const VectorRef& weights) {
-  const Vector distance = residuals.cwiseAbs();
-  // The median distance is nil when most responses tie; the larger ones then keep the scale alive.
-  const double typical = weighted_quantile(distance, weights, 0.5);
-  const double upper = weighted_quantile(distance, weights, 0.9);
-  return 1.4826 * (upper > 0 ? std::max(typical, 0.05 * upper) : distance.dot(weights) / weights.sum());
-}
 
 Link Loss::link() const {
   if (kind_ == LossKind::log_loss) return outputs_ == 1 ? Link::logit : Link::softmax;
@@ -98,7 +86,7 @@ Vector Loss::deviance(const MatrixRef& y, const MatrixRef& eta) const {
   return 2 * (normaliser - (target * eta.array()).rowwise().sum());
 }
 
-Matrix Loss::score(const MatrixRef& y, const MatrixRef& eta) const {
+Matrix Loss::pull(const MatrixRef& y, const MatrixRef& eta) const {
   const auto r = y.array() - eta.array();
   switch (kind_) {
     case LossKind::squared_error:
@@ -141,14 +129,9 @@ Matrix Loss::curvature(const MatrixRef& y, const MatrixRef& eta) const {
 
 Vector Loss::metric(const MatrixRef& y, const MatrixRef& eta) const {
   const auto r = y.array() - eta.array();
-  if (kind_ == LossKind::huber) return tamed(r, 4).rowwise().mean();
+  if (kind_ == LossKind::huber) return tamed(r, kGrossInMetric).rowwise().mean();
   if (kind_ == LossKind::quantile) return (quantile_ * r).max((quantile_ - 1) * r).rowwise().mean();
   return deviance(y, eta) * metric_per_deviance();
-}
-
-int Loss::metric_power() const {
-  if (kind_ == LossKind::squared_error) return 2;
-  return kind_ == LossKind::gamma || kind_ == LossKind::log_loss ? 0 : 1;
 }
 
 void Loss::adapt(const MatrixRef& y, const MatrixRef& eta, const VectorRef& row_weights) {
@@ -158,7 +141,7 @@ void Loss::adapt(const MatrixRef& y, const MatrixRef& eta, const VectorRef& row_
   const Vector weights = row_weights.head(rows).replicate(y.cols(), 1);
   const double center = kind_ == LossKind::huber ? 0 : weighted_quantile(r, weights, 0.5);
   const double deviation = std::max(robust_deviation(r.array() - center, weights), 1e-13);
-  width_ = (kind_ == LossKind::huber ? 1.345 : 0.15) * deviation;
+  width_ = (kind_ == LossKind::huber ? kHuberThreshold : kPinballRounding) * deviation;
   const Array below = logistic(r / -width_);
   density_ =
       std::max((weights.array() * below * (1 - below)).sum() / weights.sum() / width_, 1e-3 / deviation);
@@ -166,7 +149,7 @@ void Loss::adapt(const MatrixRef& y, const MatrixRef& eta, const VectorRef& row_
 
 Vector Loss::constant(const MatrixRef& y, const VectorRef& weights) const {
   if (adapts()) {
-    const Index rows = std::min<Index>(y.rows(), 200000);
+    const Index rows = std::min(y.rows(), kQuantileRows);
     return Vector::NullaryExpr(y.cols(), [&](Index k) {
       return weighted_quantile(y.col(k).head(rows), weights.head(rows),
                                kind_ == LossKind::huber ? 0.5 : quantile_);

@@ -1,14 +1,9 @@
 #pragma once
 
-#include "ridgepursuit/options.hpp"
 #include "base/linalg.hpp"
+#include "ridgepursuit/options.hpp"
 
 namespace ridgepursuit {
-
-double weighted_quantile(const VectorRef& values, const VectorRef& weights, double level);
-
-/// A standard deviation about zero that outliers do not move.
-double robust_deviation(const Vector& residuals, const VectorRef& weights);
 
 /// A loss on a block of rows: responses y and sums of terms eta, both rows by outputs.
 /// Fits see it only as a reweighted least-squares problem.
@@ -17,6 +12,7 @@ class Loss {
   Loss(LossKind kind, double quantile, Index outputs) : kind_(kind), quantile_(quantile), outputs_(outputs) {}
 
   LossKind kind() const { return kind_; }
+  Index outputs() const { return outputs_; }
   Link link() const;
   /// Throws unless y is in the loss's domain.
   void check(InputMatrix y, const char* name) const;
@@ -24,7 +20,7 @@ class Loss {
   /// The smooth function that is minimised, per row; for squared error, (y - eta)^2.
   Vector deviance(const MatrixRef& y, const MatrixRef& eta) const;
   /// Minus half the deviance's derivative.
-  Matrix score(const MatrixRef& y, const MatrixRef& eta) const;
+  Matrix pull(const MatrixRef& y, const MatrixRef& eta) const;
   /// Half its second derivative, or a positive stand-in. For softmax these are the probabilities p,
   /// and the second derivative is diag(p) - p p'.
   Matrix curvature(const MatrixRef& y, const MatrixRef& eta) const;
@@ -32,8 +28,6 @@ class Loss {
   Vector metric(const MatrixRef& y, const MatrixRef& eta) const;
   /// For losses that do not adapt, the metric is this multiple of the deviance.
   double metric_per_deviance() const { return kind_ == LossKind::log_loss ? 0.5 : 1 / real(outputs_); }
-  /// The metric is in the units of y to this power.
-  int metric_power() const;
   /// A standardised metric, on the scale of a squared error.
   double as_squared(double metric) const { return adapts() ? square(metric) : metric; }
 

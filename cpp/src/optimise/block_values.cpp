@@ -4,7 +4,7 @@ namespace ridgepursuit {
 
 BlockValues::BlockValues(const FitState& state, Block rows, const Matrix& offset)
     : dims(state.ridges.empty() ? 1 : state.ridges[0].term.dims()),
-      directions(rows.z().cols(), dims * count(state.ridges)),
+      directions(rows.inputs(), dims * count(state.ridges)),
       loadings(count(state.ridges), state.intercept.size()),
       state_(&state),
       rows_(rows),
@@ -17,7 +17,7 @@ BlockValues::BlockValues(const FitState& state, Block rows, const Matrix& offset
 
 Block BlockValues::evaluate(Index first, Index size) {
   const Block block = rows_.slice(first, size);
-  t = product(block.z(), directions);
+  t = block.project(directions);
   value.resize(size, loadings.rows());
   slope.resize(size, t.cols());
   for (Index m = 0; m < value.cols(); ++m)

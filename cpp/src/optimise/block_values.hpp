@@ -5,7 +5,7 @@
 
 namespace ridgepursuit {
 
-/// An expansion on one block of rows at a time. `offset` is added to it, and may be empty.
+/// A state's terms on one block of rows at a time. `offset` is added to them, and may be empty.
 class BlockValues {
  public:
   static constexpr Index kRows = 256;

@@ -7,14 +7,15 @@ double within_factor(double value, double previous, double factor) {
   return std::isnan(value) ? previous : std::clamp(value, previous / factor, previous * factor);
 }
 
-/// Variances form a hierarchy: a term's weight on an input leans on that input's over all terms,
-/// and that on all inputs'. So sparse directions stay sparse, and a few rows cannot set a variance.
-void update_input_priors(FitState& state, const std::vector<RidgePosterior>& posteriors,
-                         const Geometry& geometry) {
-  // An input that rests on a few rows must not earn a wide prior by fitting an outlier among them.
-  const Array caution = 1 + (20 / geometry.effective_rows).square();
-  const Array input_pooling = (0.5 + 5 * geometry.inputs_per_row) * caution;
-  const Index d = state.ridges[0].term.directions.rows();
+/// Variances form a hierarchy: a term's weights on a group of inputs lean on that group's over all terms,
+/// and those on all inputs'. So sparse directions stay sparse, and a few rows cannot set a variance.
+void update_input_priors(FitState& state, const std::vector<RidgePosterior>& posteriors) {
+  const SolverPolicy& policy = *state.policy;
+  const Geometry& geometry = state.ridges[0].spec->geometry();
+  const Array caution = 1 + (policy.cautious_rows / geometry.pooled(geometry.effective_rows)).square();
+  const Array input_pooling =
+      (policy.input_pooling + policy.pooling_per_input_a_row * geometry.inputs_per_row) * caution;
+  const Index d = caution.size();
   Array squares = Array::Zero(d);
   Array determined = Array::Zero(d);
   std::vector<Array> own(state.ridges.size());
@@ -22,19 +23,24 @@ void update_input_priors(FitState& state, const std::vector<RidgePosterior>& pos
     Ridge& ridge = state.ridges[m];
     const double dims = real(ridge.term.dims());
     own[m] = (dims - ridge.precisions.array() * posteriors[m].input_variances.array()).max(0.0);
-    squares += ridge.term.directions.rowwise().squaredNorm().array();
-    determined(ridge.support) += own[m];
+    squares += ridge.squared_weights();
+    determined += scattered(own[m], ridge.support, d).array();
     ridge.direction_freedom = std::max(own[m].sum() - (ridge.shape().is_atom() ? 0 : dims), 0.0);
   }
-  const double overall = squares.sum() / std::max(determined.sum(), 0.1);
-  const Array by_input = (squares + input_pooling * overall) / (determined + input_pooling);
+  const double overall = squares.sum() / std::max(determined.sum(), policy.least_determined_weights);
+  const Array by_input =
+      (geometry.pooled(squares) + input_pooling * overall) / (geometry.pooled(determined) + input_pooling);
   for (Index m = 0; m < count(own); ++m) {
     Ridge& ridge = state.ridges[m];
-    const Array size = ridge.term.directions(ridge.support, Eigen::all).rowwise().squaredNorm();
-    Array pooled = by_input(ridge.support);
-    pooled *= (size / pooled).sum() / std::max(own[m].sum(), 0.1);
-    const Array term_pooling = caution(ridge.support);
-    ridge.precisions = ((own[m] + term_pooling) / (size + term_pooling * pooled)).max(1e-6).min(1e10);
+    const auto on_support = [&](const Array& all) -> Array { return entries(all, ridge.support); };
+    Array expected = on_support(by_input);
+    expected *= (on_support(ridge.squared_weights()) / expected).sum() /
+                std::max(own[m].sum(), policy.least_determined_weights);
+    const Array group_determined = on_support(geometry.pooled(scattered(own[m], ridge.support, d)));
+    const Array group_squares = on_support(geometry.pooled(ridge.squared_weights()));
+    const Array term_pooling = on_support(caution);
+    ridge.precisions =
+        ((group_determined + term_pooling) / (group_squares + term_pooling * expected)).max(1e-6).min(1e10);
   }
 }
 
@@ -44,17 +50,21 @@ void update_amplitude_prior(FitState& state, const std::vector<RidgePosterior>& 
   double squares = 0;
   for (Index m = 0; m < count(posteriors); ++m) {
     Ridge& ridge = state.ridges[m];
-    const Array shares = 1 - ridge.strengths.array() * posteriors[m].coefficients.diagonal().array();
-    ridge.curve_freedom = shares.max(0.0).sum();
-    determined += std::max(shares[0], 0.01);
+    if (!ridge.shape().is_atom()) continue;
+    const auto share = [&](Index k) { return 1 - ridge.strengths[k] * posteriors[m].coefficients(k, k); };
+    ridge.curve_freedom = std::max(share(0), 0.0) + std::max(share(1), 0.0);
+    determined += std::max(share(0), state.policy->least_determined_amplitude);
     squares += square(ridge.shape().coefficients()[0]);
   }
-  for (Ridge& ridge : state.ridges) ridge.strengths[0] = determined / std::max(squares, 1e-30);
+  for (Ridge& ridge : state.ridges) {
+    if (ridge.shape().is_atom()) ridge.strengths[0] = determined / std::max(squares, 1e-30);
+  }
 }
 
 }  // namespace
 
 void update_curve_prior(Ridge& ridge, const Matrix& covariance, double information) {
+  const SolverPolicy& policy = ridge.spec->policy();
   const Vector& c = ridge.shape().coefficients();
   const Matrix precision = ridge.coefficient_precision();
   ridge.curve_freedom = std::max(real(c.size()) - precision.cwiseProduct(covariance).sum(), 0.0);
@@ -68,13 +78,14 @@ void update_curve_prior(Ridge& ridge, const Matrix& covariance, double informati
     double& strength = ridge.strengths[k];
     const double freedom = std::max(strength * learnt.cwiseProduct(penalty).sum(), 1e-6);
     const double size = std::max(c.dot(product(penalty, c).col(0)), 1e-300);
-    strength = std::min(within_factor(freedom / size, strength, 10), 30 * information);
+    strength = std::min(within_factor(freedom / size, strength, policy.most_strength_change),
+                        policy.most_strength * information);
     if (k > 0) strength = std::min(strength, 1e12 * ridge.strengths[0] / penalty.trace());
   }
 }
 
-void update_priors(FitState& state, const std::vector<RidgePosterior>& posteriors,
-                   const Geometry& geometry, double information, const Runner& runner) {
+void update_priors(FitState& state, const std::vector<RidgePosterior>& posteriors, double information,
+                   const Runner& runner) {
   if (state.ridges.empty()) return;
   double work = 0;
   for (const RidgePosterior& posterior : posteriors) work += 30 * real(posterior.coefficients.size());
@@ -87,8 +98,8 @@ void update_priors(FitState& state, const std::vector<RidgePosterior>& posterior
     ridge.removal_cost = factor.ok() ? state.dispersion * c.dot(factor.solve(c)) : kInfinity;
     if (!ridge.shape().is_atom()) update_curve_prior(ridge, posteriors[m].coefficients, information);
   });
-  update_input_priors(state, posteriors, geometry);
-  if (state.ridges[0].shape().is_atom()) update_amplitude_prior(state, posteriors);
+  update_input_priors(state, posteriors);
+  update_amplitude_prior(state, posteriors);
 }
 
 }  // namespace ridgepursuit

@@ -1,6 +1,5 @@
 #pragma once
 
-#include "data/geometry.hpp"
 #include "optimise/fit_state.hpp"
 
 // Fixed-point updates that raise the marginal likelihood of the priors' weights.
@@ -17,7 +16,7 @@ struct RidgePosterior {
 void update_curve_prior(Ridge& ridge, const Matrix& covariance, double information);
 
 /// Updates every prior, and the ridges' degrees of freedom and removal costs.
-void update_priors(FitState& state, const std::vector<RidgePosterior>& posteriors,
-                   const Geometry& geometry, double information, const Runner& runner);
+void update_priors(FitState& state, const std::vector<RidgePosterior>& posteriors, double information,
+                   const Runner& runner);
 
 }  // namespace ridgepursuit

@@ -1,7 +1,5 @@
 #include "optimise/fit_state.hpp"
 
-#include "model/ensemble.hpp"
-
 namespace ridgepursuit {
 
 Matrix Ridge::coefficient_precision() const {
@@ -9,6 +7,8 @@ Matrix Ridge::coefficient_precision() const {
   for (Index k = 1; k < strengths.size(); ++k) precision += strengths[k] * (*penalties)[k];
   return precision;
 }
+
+Array Ridge::squared_weights() const { return term.directions.rowwise().squaredNorm(); }
 
 std::shared_ptr<const std::vector<Matrix>> atom_penalties() {
   return std::make_shared<const std::vector<Matrix>>(
@@ -33,14 +33,13 @@ double FitState::penalty() const {
   for (const Ridge& ridge : ridges) {
     const Vector& c = ridge.shape().coefficients();
     total += std::max(c.dot(product(ridge.coefficient_precision(), c).col(0)), 0.0);
-    total += ridge.precisions.dot(ridge.term.directions(ridge.support, Eigen::all).rowwise().squaredNorm());
+    total += ridge.precisions.dot(entries(ridge.squared_weights(), ridge.support));
   }
   return dispersion * total;
 }
 
 Matrix link_values(const FitState& state, Block rows, const Runner& runner) {
-  return sum_terms(state.terms(), rows.z(), rows.y().cols(), runner).rowwise() +
-         state.intercept.transpose();
+  return sum_terms(state.terms(), rows, runner).rowwise() + state.intercept.transpose();
 }
 
 }  // namespace ridgepursuit

@@ -1,13 +1,13 @@
 #pragma once
 
-#include "data/row_source.hpp"
-#include "objective/loss.hpp"
-#include "model/term.hpp"
+#include "base/indexing.hpp"
+#include "optimise/term_spec.hpp"
 
 namespace ridgepursuit {
 
 /// A term of a joint fit, with its Gaussian prior.
 struct Ridge {
+  SpecPointer spec;
   Term term;
   /// The inputs that its directions may use, and the prior precision of each.
   std::vector<Index> support;
@@ -17,8 +17,6 @@ struct Ridge {
   Vector strengths;
   /// Whether inputs join and leave the support by a test of their evidence.
   bool is_selective = false;
-  /// A curve of fine detail keeps its one input and its many knots.
-  bool is_detail = false;
 
   /// Effective degrees of freedom, and the rise in the objective were the term removed.
   double direction_freedom = 0;
@@ -30,6 +28,9 @@ struct Ridge {
   Shape& shape() { return term.inside.shape; }
   const Shape& shape() const { return term.inside.shape; }
   Matrix coefficient_precision() const;
+  bool is_wide() const { return spec->is_wide(support); }
+  /// For every input, the sum of its squared weights.
+  Array squared_weights() const;
 };
 
 /// An atom's penalties: the squares of its amplitude and of its shift.
@@ -37,7 +38,8 @@ std::shared_ptr<const std::vector<Matrix>> atom_penalties();
 
 /// The state of a joint fit: it minimises deviance + dispersion * (the priors' quadratic forms).
 struct FitState {
-  Loss loss;
+  Objective objective;
+  const SolverPolicy* policy;
   Vector intercept;
   std::vector<Ridge> ridges = {};
   double dispersion = 1;
@@ -45,7 +47,7 @@ struct FitState {
   /// Rows that weigh so much in J'J that no subsample can stand for them.
   std::vector<Index> rare_rows = {};
 
-  bool is_nearly_exact() const { return dispersion < 3e-3; }
+  bool is_nearly_exact() const { return dispersion < policy->nearly_exact_dispersion; }
   std::vector<Term> terms() const;
   double freedom() const;
   double penalty() const;

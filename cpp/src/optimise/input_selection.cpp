@@ -2,47 +2,73 @@
 
 #include <utility>
 
+#include "base/statistics.hpp"
+
 namespace ridgepursuit {
+namespace {
+
+/// A group's evidence as a squared z-score. A factor's levels give a chi-squared statistic, whose cube root
+/// is nearly normal (Wilson and Hilferty).
+double group_evidence(const std::vector<Index>& group, const Vector& by_input) {
+  if (group.size() == 1) return by_input[group[0]];
+  double mean = 0;
+  for (const Index j : group) mean += by_input[j] / real(count(group));
+  const double variance = 2 / (9 * real(count(group) - 1));
+  return square(std::max(std::cbrt(mean) - 1 + variance, 0.0)) / variance;
+}
+
+/// The inputs of the groups that pass Benjamini and Hochberg's rule, which is strict when few matter and
+/// lenient when many do.
+std::vector<Index> supported_inputs(const Ridge& ridge, const Vector& by_input, bool is_nearly_exact) {
+  const TermSpec& spec = *ridge.spec;
+  const SolverPolicy& policy = spec.policy();
+  // With few inputs, only terms that began as one group are tested, strictly, unless there is next to no
+  // noise to fit.
+  const double false_share = selects_inputs(spec) ? policy.false_share : policy.strict_false_share;
+  const bool admits_all = is_nearly_exact && !selects_inputs(spec);
+  const Index least = admits_all ? kMaxInputs : (ridge.term.dims() == 1 ? 1 : policy.least_plane_groups);
+  const Index groups = count(spec.groups());
+  const auto evidence = [&](Index g) { return group_evidence(spec.groups()[g], by_input); };
+  const std::vector<Index> order = ascending_by(groups, [&](Index g) { return -evidence(g); });
+  Index kept = spec.is_sparse() ? spec.most_columns() : groups;
+  while (kept > least &&
+         std::erfc(std::sqrt(evidence(order[kept - 1]) / 2)) > false_share * real(kept) / real(groups))
+    --kept;
+  std::vector<Index> support;
+  for (Index k = 0; k < kept; ++k)
+    support.insert(support.end(), spec.groups()[order[k]].begin(), spec.groups()[order[k]].end());
+  std::sort(support.begin(), support.end());
+  return support;
+}
+
+}  // namespace
 
 bool selects_inputs(const TermSpec& spec) {
   // Nearly collinear inputs matter only in combination, which a test of each alone cannot see.
   const Geometry& geometry = spec.geometry();
-  return !spec.is_sparse() && geometry.well_conditioned && geometry.inputs_per_row < 0.5 &&
-         count(geometry.varying) > 32;
+  return !spec.is_sparse() && geometry.well_conditioned &&
+         geometry.inputs_per_row < spec.policy().selective_inputs_per_row &&
+         count(spec.inputs()) > spec.policy().selective_inputs;
 }
 
-bool revise_support(Ridge& ridge, const TermSpec& spec, bool is_nearly_exact) {
+bool revise_support(Ridge& ridge, bool is_nearly_exact) {
   if (ridge.input_evidence.size() == 0) return false;
-  // With few inputs, only terms that began as one input are tested, strictly, unless there is next to no
-  // noise to fit.
-  const double false_share = selects_inputs(spec) ? 0.3 : 0.001;
-  const bool admits_all = is_nearly_exact && !selects_inputs(spec);
-  const Index least = admits_all ? kMaxInputs : (ridge.term.dims() == 1 ? 1 : 4);
-  // Benjamini and Hochberg's rule is strict when few inputs matter, and lenient when many do.
-  const std::vector<Index>& inputs = spec.geometry().varying;
-  const Vector evidence = std::exchange(ridge.input_evidence, {})(inputs);
-  const std::vector<Index> order = ascending(-evidence);
-  Index kept = std::min(count(order), spec.max_inputs());
-  while (kept > least &&
-         std::erfc(std::sqrt(evidence[order[kept - 1]] / 2)) > false_share * real(kept) / real(count(order)))
-    --kept;
-  std::vector<Index> support(kept);
-  for (Index k = 0; k < kept; ++k) support[k] = inputs[order[k]];
-  std::sort(support.begin(), support.end());
+  const TermSpec& spec = *ridge.spec;
+  std::vector<Index> support =
+      supported_inputs(ridge, std::exchange(ridge.input_evidence, {}), is_nearly_exact);
   if (support == ridge.support) return false;
 
-  Matrix directions = Matrix::Zero(ridge.term.directions.rows(), ridge.term.dims());
-  directions(support, Eigen::all) = ridge.term.directions(support, Eigen::all);
-  // A term whose weights are all weak would be changed beyond repair.
+  Matrix directions = only_rows(ridge.term.directions, support);
   for (Index axis = 0; axis < directions.cols(); ++axis) {
-    const Geometry& geometry = spec.geometry();
     const auto before = ridge.term.directions.col(axis);
-    if (geometry.deviation(before - directions.col(axis)) > 0.8 * geometry.deviation(before)) return false;
+    if (spec.geometry().deviation(before - directions.col(axis)) >
+        spec.policy().most_selection_change * spec.geometry().deviation(before))
+      return false;
     directions.col(axis) *= spec.rescaling(directions.col(axis));
   }
   Vector precisions = Vector::Constant(directions.rows(), 1 / ridge.precisions.cwiseInverse().mean());
-  precisions(ridge.support) = ridge.precisions;
-  ridge.precisions = precisions(support);
+  for (Index k = 0; k < count(ridge.support); ++k) precisions[ridge.support[k]] = ridge.precisions[k];
+  ridge.precisions = entries(precisions, support);
   ridge.term.directions = std::move(directions);
   ridge.support = std::move(support);
   return true;

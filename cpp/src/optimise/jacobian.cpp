@@ -8,23 +8,13 @@ namespace {
 
 static_assert(BlockValues::kRows <= Gram<float>::kRows);
 
-/// Each row of the data gives a row of J for each output k: the derivative of mix . eta,
-/// where the mixes' outer products add up to the row's weighted curvature.
-Matrix output_mix(const Loss& loss, const Matrix& curvature, const VectorRef& weights, Index k) {
-  Matrix mix =
-      loss.link() == Link::softmax ? Matrix(-curvature) : Matrix::Zero(curvature.rows(), curvature.cols());
-  mix.col(k).array() += 1;
-  return curvature.col(k).cwiseProduct(weights).cwiseSqrt().asDiagonal() * mix;
-}
-
 template <class Scalar>
 class JacobianWriter {
   using Run = typename Gram<Scalar>::Run;
   static constexpr Index kSlack = Gram<Scalar>::kSlack;
 
  public:
-  JacobianWriter(const FitState& state, const Layout& layout)
-      : state_(&state), layout_(&layout) {
+  JacobianWriter(const FitState& state, const Layout& layout) : state_(&state), layout_(&layout) {
     for (Index m = 0; m < count(layout.ridges); ++m) {
       const Shape& shape = state.ridges[m].shape();
       const Index begin = layout.ridges[m].coefficients;
@@ -33,15 +23,15 @@ class JacobianWriter {
   }
 
   // Parameters are written in ascending order, because a direction's zero padding overruns its slots.
-  void add(const BlockValues& values, const MatrixRef& z, const Matrix& mix, Gram<Scalar>& gram) {
-    MatrixOf<Scalar>& jacobian = gram.start_block(z.rows());
-    const auto put = [&](Index slot, const auto& columns) {
-      jacobian.block(slot, 0, columns.cols(), z.rows()) = columns.transpose().template cast<Scalar>();
+  void add(const BlockValues& values, Block rows, const Matrix& mix, Gram<Scalar>& gram) {
+    MatrixOf<Scalar>& jacobian = gram.start_block(rows.size);
+    const auto put = [&](Index slot, const Matrix& columns) {
+      jacobian.block(slot, 0, columns.cols(), rows.size) = columns.transpose().template cast<Scalar>();
     };
     const Matrix factors = product(mix, values.loadings.transpose());
     for (Index m = 0; m < factors.cols(); ++m) {
       const StepSpace& space = layout_->spaces[m];
-      if (m == 0 || !(space == layout_->spaces[m - 1])) gather_inputs(z, space);
+      if (m == 0 || !(space == layout_->spaces[m - 1])) gather_inputs(rows, space);
       for (Index axis = 0; axis < values.dims; ++axis) {
         put_direction(values.slope.col(values.dims * m + axis).cwiseProduct(factors.col(m)),
                       layout_->ridges[m].directions + axis * space.size(), jacobian);
@@ -54,13 +44,15 @@ class JacobianWriter {
         put(slots.coefficients, Matrix(factors.col(m).asDiagonal() * values.atom_derivatives(m)));
     }
     put(layout_->intercept, mix);
-    for (Index m = 0; m < factors.cols() && !runs_.empty(); ++m) {
+    for (Index m = 0, earlier_runs = 0; m < factors.cols();
+         earlier_runs += state_->ridges[m++].shape().runs()) {
       const Shape& shape = state_->ridges[m].shape();
-      Run* const runs = &runs_[m * shape.runs()];
+      if (shape.is_atom()) continue;
+      Run* const runs = &runs_[earlier_runs];
       Scalar* const top = &jacobian(runs->begin, 0);
       const Index stride = jacobian.rows();
       const double* const factor = factors.col(m).data();
-      shape.for_each_run(&values.t(0, values.dims * m), z.rows(),
+      shape.for_each_run(&values.t(0, values.dims * m), rows.size,
                          [=](Index i, Index run, Index at, const Eigen::Vector4d& b) {
                            runs[run].first[i] = static_cast<std::uint16_t>(at);
                            const Eigen::Vector4d scaled = factor[i] * b;
@@ -72,9 +64,9 @@ class JacobianWriter {
   }
 
  private:
-  void gather_inputs(const MatrixRef& z, const StepSpace& space) {
-    inputs_.setZero(ceil_div(space.size(), kSlack) * kSlack, z.rows());
-    space.for_each_feature(z, [&](Index k, const VectorRef& feature) {
+  void gather_inputs(Block rows, const StepSpace& space) {
+    inputs_.setZero(ceil_div(space.size(), kSlack) * kSlack, rows.size);
+    space.for_each_feature(rows, [&](Index k, const VectorRef& feature) {
       inputs_.row(k) = feature.transpose().template cast<Scalar>();
     });
   }
@@ -110,16 +102,16 @@ Matrix sum_gram_in(const FitState& state, const Layout& layout, Block rows, cons
   // Few parts, since each has its own matrix to clear and to add.
   const Index least =
       std::max(rows.size / 8, rows.size < 8 * layout.size ? rows.size / 2 : 4 * layout.size + 512);
-  const double work = real(outputs * layout.size * (layout.dense + 40)) / 50 + real(rows.z().cols());
+  const double work = real(outputs * layout.size * (layout.dense + 40)) / 50 + real(rows.inputs());
   const auto parts = runner.map_parts(
       rows.size, std::max<Index>(std::min(least, rows.size / 2), 64), work, [&](Index first, Index size) {
         BlockValues values(state, rows, offset);
         JacobianWriter<Scalar> writer(state, layout);
         Gram<Scalar> gram(layout.dense, layout.size);
         values.for_each_block(first, size, runner, [&](Block block) {
-          const Matrix curvature = state.loss.curvature(block.y(), values.eta);
+          const Matrix curvature = state.objective.curvature(block.y(), values.eta);
           for (Index k = 0; k < outputs; ++k) {
-            writer.add(values, block.z(), output_mix(state.loss, curvature, block.weights(), k), gram);
+            writer.add(values, block, state.objective.output_mix(curvature, block.weights(), k), gram);
           }
         });
         return MatrixOf<Scalar>(gram.sum());
@@ -133,33 +125,7 @@ Matrix sum_gram_in(const FitState& state, const Layout& layout, Block rows, cons
 
 Matrix sum_gram(const FitState& state, const Layout& layout, Block rows, const Matrix& offset,
                 bool single_precision, const Runner& runner) {
-  return (single_precision ? sum_gram_in<float> : sum_gram_in<double>)(state, layout, rows, offset,
-                                                                       runner);
-}
-
-Vector mean_squared_slopes(const FitState& state, Block rows, const Matrix& offset,
-                           const Runner& runner) {
-  const BlockValues start(state, rows, offset);
-  const Index terms = count(state.ridges);
-  Vector total = Vector::Zero(terms);
-  for (const Vector& part :
-       runner.map_parts(rows.size, 512, real(start.directions.size()), [&](Index first, Index size) {
-         BlockValues values = start;
-         Vector sums = Vector::Zero(terms);
-         values.for_each_block(first, size, runner, [&](Block block) {
-           const Matrix curvature = state.loss.curvature(block.y(), values.eta);
-           for (Index k = 0; k < curvature.cols(); ++k) {
-             const Matrix factors = product(output_mix(state.loss, curvature, block.weights(), k),
-                                            values.loadings.transpose());
-             for (Index p = 0; p < values.slope.cols(); ++p)
-               sums[p / values.dims] +=
-                   values.slope.col(p).cwiseProduct(factors.col(p / values.dims)).squaredNorm();
-           }
-         });
-         return sums;
-       }))
-    total += part;
-  return total / (real(start.dims) * rows.weights().sum());
+  return (single_precision ? sum_gram_in<float> : sum_gram_in<double>)(state, layout, rows, offset, runner);
 }
 
 }  // namespace ridgepursuit

@@ -17,12 +17,11 @@ void stiffen(Eigen::Ref<Matrix> block, const Vector& normal, double stiffness) {
 
 }  // namespace
 
-JointProblem::JointProblem(FitState state, Block rows, Matrix offset, const TermSpec& spec,
-                           const Runner& runner)
+JointProblem::JointProblem(FitState state, Block rows, Matrix offset, const Runner& runner)
     : state_(std::move(state)),
       rows_(rows),
       offset_(std::move(offset)),
-      spec_(&spec),
+
       runner_(&runner),
       layout_(state_),
       sums_(sum_rows(state_, rows, offset_, runner)),
@@ -30,21 +29,22 @@ JointProblem::JointProblem(FitState state, Block rows, Matrix offset, const Term
 
 const Vector& JointProblem::direction_curvatures() {
   if (curvatures_.size() == 0)
-    curvatures_ =
-        rows_.weights().sum() * mean_squared_slopes(state_, rows_.head(1024), offset_, *runner_);
+    curvatures_ = rows_.weights().sum() *
+                  mean_squared_slopes(state_, rows_.head(policy().slope_rows), offset_, *runner_);
   return curvatures_;
 }
 
 void JointProblem::form_gram(Layout layout) {
   layout_ = std::move(layout);
-  gram_is_single_ = spec_->geometry().well_conditioned && state_.dispersion > 1e-3;
+  gram_is_single_ =
+      geometry_of(rows_).well_conditioned && state_.dispersion > policy().single_precision_dispersion;
   gram_ = sampled_gram(state_, layout_, rows_, offset_, gram_is_single_, *runner_);
 }
 
 void JointProblem::linearise() {
   const std::vector<Ridge>& ridges = state_.ridges;
-  if (std::any_of(ridges.begin(), ridges.end(), WideDirections::is_wide)) {
-    if (!wide_) wide_.emplace(state_, direction_curvatures(), spec_->geometry(), *runner_);
+  if (std::any_of(ridges.begin(), ridges.end(), std::mem_fn(&Ridge::is_wide))) {
+    if (!wide_) wide_.emplace(state_, direction_curvatures(), *runner_);
     form_gram(Layout(state_, wide_->step_spaces(state_, trial_, sums_)));
   } else {
     form_gram(Layout(state_));
@@ -57,7 +57,7 @@ void JointProblem::form_hessian() {
   hessian_.diagonal() *= 1 + (gram_is_single_ ? 2e-6 : 1e-13);
   descent_ = sums_.descent(layout_);
   hessian_.diagonal().segment(layout_.intercept, state_.intercept.size()).array() +=
-      1e-3 * state_.dispersion;
+      policy().intercept_precision * state_.dispersion;
   for (Index m = 0; m < count(layout_.ridges); ++m) add_prior(m);
   root_.resize(0, 0);
   shortened_.resize(0);
@@ -77,16 +77,16 @@ void JointProblem::add_prior(Index m) {
     const Index slot = slots.directions + axis * inputs;
     auto block = hessian_.block(slot, slot, inputs, inputs);
     block += space.diagonal_form(dispersion * ridge.precisions);
-    Vector descent = Vector::Zero(ridge.term.directions.rows());
-    descent(ridge.support) =
-        sums_.by_direction(ridge.support, m * ridge.term.dims() + axis) -
-        dispersion * ridge.precisions.cwiseProduct(ridge.term.directions(ridge.support, axis));
+    const Vector prior_pull =
+        dispersion * ridge.precisions.cwiseProduct(entries(ridge.term.directions.col(axis), ridge.support));
+    const Vector data_pull = entries(sums_.by_direction.col(m * ridge.term.dims() + axis), ridge.support);
+    const Vector descent = scattered(data_pull - prior_pull, ridge.support, rows_.inputs());
     descent_.segment(slot, inputs) = space.coordinates(descent);
     const double stiffness =
         1e3 * (gram_.block(slot, slot, inputs, inputs).trace() + dispersion * ridge.precisions.minCoeff());
     // A spline absorbs its direction's length, and a surface the angle between its two.
     for (Index held = 0; held < ridge.term.dims(); ++held) {
-      stiffen(block, space.coordinates(spec_->held_normal(ridge.term.directions.col(held), descent)),
+      stiffen(block, space.coordinates(ridge.spec->held_normal(ridge.term.directions.col(held), descent)),
               stiffness);
     }
   }
@@ -109,8 +109,8 @@ Vector JointProblem::damped_step(double damping) const {
   for (Index m = 0; m < count(layout_.ridges); ++m) {
     const Ridge& ridge = state_.ridges[m];
     damp(layout_.ridges[m].directions, layout_.spaces[m].size() * ridge.term.dims(), 0);
-    damp(layout_.ridges[m].coefficients, ridge.shape().coefficients().size(), 0.1);
-    if (layout_.loadings > 0) damp(layout_.ridges[m].loadings, layout_.loadings, 0.1);
+    damp(layout_.ridges[m].coefficients, ridge.shape().coefficients().size(), policy().damping_floor);
+    if (layout_.loadings > 0) damp(layout_.ridges[m].loadings, layout_.loadings, policy().damping_floor);
   }
   damp(layout_.intercept, state_.intercept.size(), 0);
   const Cholesky factor(std::move(damped));
@@ -125,7 +125,7 @@ double JointProblem::attempt(double damping) {
   trial_sums_ = sum_rows(trial_, rows_, offset_, *runner_);
   const double value = trial_sums_.deviance + trial_.penalty();
   if (value < objective() || is_retry) return value;
-  if (!(value < 1.002 * objective()) &&
+  if (!(value < policy().suspect_rise * objective()) &&
       find_rare_rows(state_, trial_, layout_, rows_, offset_, *runner_)) {
     form_gram(layout_);
     form_hessian();
@@ -134,7 +134,7 @@ double JointProblem::attempt(double damping) {
   // A step that overshoots is retried at the bottom of the parabola along it, which needs no factorisation.
   const double fall = step.dot(descent_);
   const double share = fall / (value - objective() + 2 * fall);
-  if (share > 0.08) shortened_ = share * step;
+  if (share > policy().least_shortened_step) shortened_ = share * step;
   return value;
 }
 
@@ -150,7 +150,7 @@ FitState JointProblem::moved(const Vector& step) const {
       auto direction = ridge.term.directions.col(axis);
       const StepSpace& space = layout_.spaces[m];
       space.move(direction, step.segment(slots.directions + axis * space.size(), space.size()));
-      const double rescaling = spec_->rescaling(direction);
+      const double rescaling = ridge.spec->rescaling(direction);
       direction *= rescaling;
       if (ridge.shape().is_atom()) coefficients[1] *= rescaling;
     }
@@ -182,7 +182,7 @@ const Matrix& JointProblem::posterior_root() {
 
 Vector JointProblem::input_evidence(Index m) {
   const Ridge& ridge = state_.ridges[m];
-  const Array variances = spec_->geometry().covariance().diagonal().array() + 1e-12;
+  const Array variances = geometry_of(rows_).covariance().diagonal().array() + 1e-12;
   const Array curvature = variances * direction_curvatures()[m] + 1e-300;
   Vector evidence = Vector::Zero(variances.size());
   for (Index axis = 0; axis < ridge.term.dims(); ++axis) {
@@ -219,20 +219,20 @@ void JointProblem::update_evidence(double other_freedom) {
   }
   wide_.reset();
   curvatures_.resize(0);
-  update_priors(state_, posteriors, spec_->geometry(),
-                gram_(layout_.intercept, layout_.intercept) / state_.dispersion, *runner_);
+  update_priors(state_, posteriors, gram_(layout_.intercept, layout_.intercept) / state_.dispersion,
+                *runner_);
   for (Ridge& ridge : state_.ridges)
     ridge.direction_freedom += real(std::max<Index>(layout_.loadings - 1, 0));
-  if (state_.loss.kind() == LossKind::log_loss) return;
+  if (!state_.objective.estimates_dispersion()) return;
   const double used = (state_.freedom() + other_freedom) / real(rows_.y().size());
-  state_.dispersion = std::max(sums_.score_squares / sums_.curvature / std::max(1 - used, 0.1), 1e-28);
+  state_.dispersion = state_.objective.dispersion(sums_.squared_pulls, sums_.curvature, used);
 }
 
 void JointProblem::draw_posterior(Random& random) {
   form_gram(Layout(state_));
   form_hessian();
   const Matrix& root = posterior_root();
-  if (root.size() > 0) store_draws(state_, layout_, root, rows_.head(2048), random);
+  if (root.size() > 0) store_draws(state_, layout_, root, rows_.head(policy().centring_rows), random);
 }
 
 }  // namespace ridgepursuit

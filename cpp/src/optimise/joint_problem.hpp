@@ -1,17 +1,15 @@
 #pragma once
 
-#include "optimise/term_spec.hpp"
-#include "optimise/wide_directions.hpp"
 #include "base/random.hpp"
+#include "optimise/wide_directions.hpp"
 
 namespace ridgepursuit {
 
-/// All directions, curves and loadings of an expansion, as one problem for `minimise`.
+/// All directions, curves and loadings of a state, as one problem for `minimise`.
 class JointProblem {
  public:
   /// `offset` is the sum of the terms that are held fixed; it may be empty.
-  JointProblem(FitState state, Block rows, Matrix offset, const TermSpec& spec,
-               const Runner& runner);
+  JointProblem(FitState state, Block rows, Matrix offset, const Runner& runner);
 
   double objective() const { return sums_.deviance + state_.penalty(); }
   double deviance() const { return sums_.deviance; }
@@ -28,6 +26,7 @@ class JointProblem {
   const FitState& state() const { return state_; }
 
  private:
+  const SolverPolicy& policy() const { return *state_.policy; }
   void add_prior(Index m);
   Vector input_evidence(Index m);
   Vector damped_step(double damping) const;
@@ -42,7 +41,7 @@ class JointProblem {
   FitState state_;
   Block rows_;
   Matrix offset_;
-  const TermSpec* spec_;
+
   const Runner* runner_;
   Layout layout_;
   RowSums sums_;

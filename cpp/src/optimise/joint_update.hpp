@@ -1,20 +1,21 @@
 #pragma once
 
-#include "optimise/term_spec.hpp"
-#include "optimise/fit_state.hpp"
 #include "base/random.hpp"
+#include "optimise/fit_state.hpp"
 
 namespace ridgepursuit {
 
 struct Effort {
   /// A round is a few Levenberg-Marquardt steps and an evidence update.
-  int rounds = 4;
+  int rounds;
   /// Stop when a round gains less than this share of the objective.
-  double tolerance = 2e-3;
+  double tolerance;
   /// How many times more rows there are than the curves were fitted to.
   double growth = 1;
   /// In a trial, the newest term's curve is yet to settle.
   bool is_trial = false;
+
+  static Effort trial(int rounds, double tolerance) { return {rounds, tolerance, 1, true}; }
 };
 
 struct Outcome {
@@ -25,11 +26,9 @@ struct Outcome {
 };
 
 /// Optimises all terms together, with their priors and knots.
-Outcome update_jointly(FitState& state, Block rows, const Effort& effort, const TermSpec& spec,
-                       const Runner& runner);
+Outcome update_jointly(FitState& state, Block rows, const Effort& effort, const Runner& runner);
 
 /// Stores draws from the posterior in the terms and the intercept.
-void draw_posterior(FitState& state, Block rows, const TermSpec& spec, Random& random,
-                    const Runner& runner);
+void draw_posterior(FitState& state, Block rows, Random& random, const Runner& runner);
 
 }  // namespace ridgepursuit

@@ -1,17 +1,21 @@
 #include "optimise/knots.hpp"
 
-#include "optimise/spline_fit.hpp"
 #include "optimise/evidence.hpp"
+#include "optimise/spline_fit.hpp"
 
 namespace ridgepursuit {
 namespace {
 
-/// Enough intervals that the penalty, not the knots, limits the curve.
 Index wanted_intervals(const Ridge& ridge, double growth) {
-  // A curve's freedom grows with about the sixth root of the rows.
-  const double freedom = ridge.curve_freedom * std::pow(growth, 0.17);
-  if (ridge.term.dims() == 2) return std::clamp<Index>(std::lround(1.5 * std::sqrt(freedom) - 2), 4, 14);
-  return std::clamp<Index>(std::lround(1.7 * freedom), 6, 60);
+  const SolverPolicy& policy = ridge.spec->policy();
+  const double freedom = ridge.curve_freedom * std::pow(growth, policy.freedom_growth);
+  if (ridge.term.dims() == 2) {
+    return std::clamp<Index>(
+        std::lround(policy.surface_intervals_per_root * std::sqrt(freedom) - policy.surface_interval_offset),
+        policy.least_surface_intervals, policy.most_surface_intervals);
+  }
+  return std::clamp<Index>(std::lround(policy.intervals_per_freedom * freedom), policy.least_intervals,
+                           policy.most_intervals);
 }
 
 void set_spline(Ridge& ridge, Shape shape) {
@@ -23,17 +27,18 @@ void set_spline(Ridge& ridge, Shape shape) {
 
 void start_spline(Ridge& ridge, Index intervals, Block rows, const VectorRef& residual,
                   const VectorRef& weights, const Runner& runner) {
-  const Matrix t = product(rows.z(), ridge.term.directions);
-  set_spline(ridge, blank_spline(t, intervals, rows.needs_fences(ridge.term.directions), runner));
+  const SolverPolicy& policy = ridge.spec->policy();
+  const Matrix t = rows.project(ridge.term.directions);
+  set_spline(ridge, ridge.spec->blank_spline(t, ridge.term.directions, intervals, runner));
   const SplineSystem system = spline_system(ridge.shape(), t, residual, weights);
   const double squares = std::max(weights.dot(residual.cwiseAbs2()), 1e-280);
   const double n = real(t.rows());
   double noise = squares / n;
-  ridge.strengths = Vector::Constant(count(*ridge.penalties), 0.3 * weights.mean() / noise);
-  // The evidence has one peak for a smooth curve and another for a rough one, and climbs the nearer.
-  for (Index k = 0; ridge.is_detail && k < ridge.strengths.size(); ++k)
-    ridge.strengths[k] *= 10 * real(intervals) / (*ridge.penalties)[k].trace();
-  for (int round = 0; round < 4; ++round) {
+  ridge.strengths = Vector::Constant(count(*ridge.penalties), policy.first_strength * weights.mean() / noise);
+
+  for (Index k = 0; ridge.spec->is_detail() && k < ridge.strengths.size(); ++k)
+    ridge.strengths[k] *= policy.first_detail_strength * real(intervals) / (*ridge.penalties)[k].trace();
+  for (int round = 0; round < policy.first_curve_rounds; ++round) {
     const Cholesky factor(system.gram + noise * ridge.coefficient_precision());
     if (!factor.ok()) break;
     const Vector c = factor.solve(system.moment);
@@ -42,21 +47,22 @@ void start_spline(Ridge& ridge, Index intervals, Block rows, const VectorRef& re
     update_curve_prior(ridge, noise * cross(root, root), weights.sum() / noise);
     noise = std::max(squares - c.dot(2 * system.moment - product(system.gram, c)), 1e-6 * squares) / n;
   }
-  // The curve will grow as the other terms make room, so it starts with less shrinkage than it now shows.
-  ridge.strengths /= 3;
+  ridge.strengths /= policy.first_strength_divisor;
 }
 
 bool adapt_knots(Ridge& ridge, Block rows, double growth, const Runner& runner) {
-  if (ridge.shape().is_atom() || ridge.is_detail) return false;
-  const Matrix t = product(rows.head(16384).z(), ridge.term.directions);
+  if (ridge.shape().is_atom() || ridge.spec->is_detail()) return false;
+  const SolverPolicy& policy = ridge.spec->policy();
+  const Matrix t = rows.head(policy.knot_rows).project(ridge.term.directions);
   const Index now = ridge.shape().bases()[0]->intervals();
   const Index wanted = wanted_intervals(ridge, growth);
-  bool stale = 5 * wanted > 6 * now || 3 * wanted < 2 * now;
-  Shape blank = blank_spline(t, stale ? wanted : now, rows.needs_fences(ridge.term.directions), runner);
+  bool stale =
+      real(wanted) / real(now) > policy.knot_shortage || real(now) / real(wanted) > policy.knot_surplus;
+  Shape blank = ridge.spec->blank_spline(t, ridge.term.directions, stale ? wanted : now, runner);
   for (Index axis = 0; axis < t.cols() && !stale; ++axis) {
     const Vector& knots = ridge.shape().bases()[axis]->knots();
     const double drift = (blank.bases()[axis]->knots() - knots).cwiseAbs().maxCoeff();
-    stale = drift > 0.05 * (knots[now] - knots[0]);
+    stale = drift > policy.knot_drift * (knots[now] - knots[0]);
   }
   if (stale) set_spline(ridge, transfer(ridge.shape(), std::move(blank)));
   return stale;

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "optimise/step_space.hpp"
 #include "optimise/fit_state.hpp"
+#include "optimise/step_space.hpp"
 
 namespace ridgepursuit {
 

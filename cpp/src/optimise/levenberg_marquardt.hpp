@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cstdint>
 
 namespace ridgepursuit {
 
@@ -17,20 +18,22 @@ class Damping {
 };
 
 struct Limits {
-  int iterations = 10;
+  int iterations;
   /// Stop when a step gains less than this share of the objective.
-  double tolerance = 1e-3;
+  double tolerance;
   /// Stop after this many rejected steps in a row.
-  int failures = 5;
+  int failures;
 };
 
-/// Levenberg-Marquardt. Returns whether it converged. A problem has
+enum class Descent : std::uint8_t { converged, no_step_gains, out_of_iterations };
+
+/// Levenberg-Marquardt. A problem has
 ///   objective()       at the current point;
 ///   linearise()       to form its normal equations there;
 ///   attempt(damping)  which returns the objective after a damped step, or infinity;
 ///   accept()          to move to that step.
 template <class Problem>
-bool minimise(Problem& problem, const Limits& limits, Damping& damping) {
+Descent minimise(Problem& problem, const Limits& limits, Damping& damping) {
   for (int iteration = 0; iteration < limits.iterations; ++iteration) {
     const double before = problem.objective();
     const Damping start = damping;
@@ -40,13 +43,13 @@ bool minimise(Problem& problem, const Limits& limits, Damping& damping) {
       damping.tighten(failures);
       if (++failures < limits.failures) continue;
       damping = start;
-      return true;
+      return Descent::no_step_gains;
     }
     problem.accept();
     if (failures == 0) damping.relax();
-    if (before - problem.objective() < limits.tolerance * before) return true;
+    if (before - problem.objective() < limits.tolerance * before) return Descent::converged;
   }
-  return false;
+  return Descent::out_of_iterations;
 }
 
 }  // namespace ridgepursuit

@@ -1,8 +1,8 @@
 #pragma once
 
+#include "base/random.hpp"
 #include "data/row_source.hpp"
 #include "optimise/layout.hpp"
-#include "base/random.hpp"
 
 namespace ridgepursuit {
 

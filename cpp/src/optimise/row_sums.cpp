@@ -6,9 +6,9 @@ namespace ridgepursuit {
 namespace {
 
 /// The sums over one part of the rows.
-RowSums sum_part(const FitState& state, const Layout& layout, BlockValues values, Index first,
-                 Index size, bool all_inputs, const Runner& runner) {
-  const Loss& loss = state.loss;
+RowSums sum_part(const FitState& state, const Layout& layout, BlockValues values, Index first, Index size,
+                 bool all_inputs, const Runner& runner) {
+  const Objective& loss = state.objective;
   const Index dims = values.dims;
   RowSums sums;
   sums.by_rest.setZero(layout.size);
@@ -17,12 +17,12 @@ RowSums sum_part(const FitState& state, const Layout& layout, BlockValues values
   Eigen::Matrix4Xd by_run = Eigen::Matrix4Xd::Zero(4, layout.size);
   values.for_each_block(first, size, runner, [&](Block block) {
     const VectorRef w = block.weights();
-    const Matrix score = loss.score(block.y(), values.eta);
+    const Matrix unweighted = loss.pull(block.y(), values.eta);
     sums.deviance += w.dot(loss.deviance(block.y(), values.eta));
-    sums.score_squares += w.dot(score.rowwise().squaredNorm());
-    if (loss.kind() != LossKind::log_loss)
+    sums.squared_pulls += w.dot(unweighted.rowwise().squaredNorm());
+    if (loss.estimates_dispersion())
       sums.curvature += w.dot(loss.curvature(block.y(), values.eta).rowwise().sum());
-    const Matrix pull = w.asDiagonal() * score;
+    const Matrix pull = w.asDiagonal() * unweighted;
     const Matrix alongs = layout.loadings > 0 ? product(pull, values.loadings.transpose()) : Matrix();
     sums.by_rest.segment(layout.intercept, pull.cols()) += pull.colwise().sum();
     for (Index m = 0; m < count(layout.ridges); ++m) {
@@ -42,11 +42,9 @@ RowSums sum_part(const FitState& state, const Layout& layout, BlockValues values
       }
       values.slope.middleCols(dims * m, dims).array().colwise() *= along.array();
     }
-    if (all_inputs) by_direction += cross(block.z(), values.slope);
-    for (Index p = 0; !all_inputs && p < by_direction.cols(); ++p) {
-      for (const Index j : state.ridges[p / dims].support)
-        by_direction(j, p) += block.z().col(j).dot(values.slope.col(p));
-    }
+    if (all_inputs) by_direction += block.accumulate(values.slope);
+    for (Index p = 0; !all_inputs && p < by_direction.cols(); ++p)
+      block.accumulate_on(state.ridges[p / dims].support, values.slope.col(p), &by_direction(0, p));
   });
   for (Index at = layout.dense; at + 4 <= layout.size; ++at) sums.by_rest.segment<4>(at) += by_run.col(at);
   return sums;
@@ -58,25 +56,25 @@ RowSums sum_rows(const FitState& state, Block rows, const Matrix& offset, const 
                  bool needs_all_inputs) {
   const Layout layout(state, std::vector<StepSpace>(state.ridges.size()));
   const BlockValues values(state, rows, offset);
-  const double work = 5 + real(count(layout.ridges)) * (10 + 0.2 * real(rows.z().cols()));
+  const double work = 5 + real(count(layout.ridges)) * (10 + 0.2 * real(rows.inputs()));
   Index used = 0;
   for (const Ridge& ridge : state.ridges) used += count(ridge.support);
-  const bool all_inputs = needs_all_inputs || 2 * used > rows.z().cols();
-  const auto parts =
-      runner.map_parts(rows.size, std::max<Index>(std::min<Index>(rows.size / 2, 2048), 128), work,
-                       [&](Index first, Index size) {
-                         return sum_part(state, layout, values, first, size, all_inputs, runner);
-                       });
-  RowSums total = parts[0];
+  const bool all_inputs = needs_all_inputs || 2 * used > rows.inputs();
+  const Index least = std::max<Index>(std::min<Index>(rows.size / 2, 2048), 128);
+  RowSums total = runner.sum_parts(rows.size, least, work, [&](Index first, Index size) {
+    return sum_part(state, layout, values, first, size, all_inputs, runner);
+  });
   total.has_all_inputs = all_inputs;
-  for (Index part = 1; part < count(parts); ++part) {
-    total.deviance += parts[part].deviance;
-    total.score_squares += parts[part].score_squares;
-    total.curvature += parts[part].curvature;
-    total.by_direction += parts[part].by_direction;
-    total.by_rest += parts[part].by_rest;
-  }
   return total;
+}
+
+RowSums& RowSums::operator+=(const RowSums& other) {
+  deviance += other.deviance;
+  squared_pulls += other.squared_pulls;
+  curvature += other.curvature;
+  by_direction += other.by_direction;
+  by_rest += other.by_rest;
+  return *this;
 }
 
 Vector RowSums::descent(const Layout& layout) const {

@@ -5,11 +5,11 @@
 
 namespace ridgepursuit {
 
-/// The deviance of an expansion, and minus half its gradient.
+/// The deviance of a state, and minus half its gradient.
 struct RowSums {
   double deviance = 0;
-  /// Weighted sums of the squared score and of the curvature.
-  double score_squares = 0;
+  /// Weighted sums of the squared pull and of the curvature.
+  double squared_pulls = 0;
   double curvature = 0;
   /// By the inputs of every direction, and by the parameters that follow them in a Layout.
   Matrix by_direction;
@@ -17,10 +17,11 @@ struct RowSums {
   /// Whether `by_direction` covers the inputs that a ridge does not use.
   bool has_all_inputs = true;
 
+  RowSums& operator+=(const RowSums& other);
   Vector descent(const Layout& layout) const;
 };
 
-/// `offset` is added to the expansion, and may be empty.
+/// `offset` is added to the terms, and may be empty.
 RowSums sum_rows(const FitState& state, Block rows, const Matrix& offset, const Runner& runner,
                  bool needs_all_inputs = false);
 

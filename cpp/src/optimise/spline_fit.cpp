@@ -1,7 +1,7 @@
 #include "optimise/spline_fit.hpp"
 
-#include "data/fences.hpp"
 #include "base/sort.hpp"
+#include "data/fences.hpp"
 
 namespace ridgepursuit {
 namespace {
@@ -29,8 +29,11 @@ Matrix along_axis(const Matrix& penalty, Index axis, Index other_size) {
   const Index stride = axis == 0 ? 1 : other_size;
   Matrix result = Matrix::Zero(size * other_size, size * other_size);
   for (Index line = 0; line < other_size; ++line) {
-    const auto entries = Eigen::seqN(axis == 0 ? line * size : line, size, stride);
-    result(entries, entries) = penalty / real(other_size);
+    const Index first = axis == 0 ? line * size : line;
+    for (Index b = 0; b < size; ++b) {
+      for (Index a = 0; a < size; ++a)
+        result(first + a * stride, first + b * stride) = penalty(a, b) / real(other_size);
+    }
   }
   return result;
 }
@@ -39,8 +42,8 @@ Index coefficient_count(const std::vector<BasisPointer>& bases) {
   return bases[0]->size() * (bases.size() == 2 ? bases[1]->size() : 1);
 }
 
-BasisPointer place_knots(const Keyed* sorted, Index size, double low, double high, Index intervals) {
-  constexpr double kQuantileShare = 0.6;
+BasisPointer place_knots(const Keyed* sorted, Index size, double low, double high, Index intervals,
+                         double quantile_share) {
   const double range = std::max(high - low, 1e-3);
   // Knots are evenly spaced in a mixture of the empirical and the uniform distribution function.
   Vector knots(intervals + 1);
@@ -48,7 +51,7 @@ BasisPointer place_knots(const Keyed* sorted, Index size, double low, double hig
   for (Index k = 1, i = 0; k < intervals; ++k) {
     const double level = real(k) / real(intervals);
     const auto crossing = [&](Index rank) {
-      return low + range * (level - kQuantileShare * real(rank) / real(size)) / (1 - kQuantileShare);
+      return low + range * (level - quantile_share * real(rank) / real(size)) / (1 - quantile_share);
     };
     while (i < size && sorted[i].key < crossing(i)) ++i;
     const double knot = i > 0 ? std::max(crossing(i), sorted[i - 1].key) : crossing(i);
@@ -61,15 +64,17 @@ BasisPointer place_knots(const Keyed* sorted, Index size, double low, double hig
 
 }  // namespace
 
-Shape blank_spline(const MatrixRef& t, Index intervals, bool fenced, const Runner& runner) {
-  const Index size = std::min(t.rows(), kFenceRows);
+Shape blank_spline(const MatrixRef& t, Index intervals, bool fenced, const SolverPolicy& policy,
+                   const Runner& runner) {
+  const Index size = std::min(t.rows(), policy.fence_rows);
   std::vector<BasisPointer> bases;
   std::array<Fences, 2> fences;
   for (Index axis = 0; axis < t.cols(); ++axis) {
     const KeyedRows sorted = sort_keys(view(t.col(axis).head(size)), runner);
-    if (fenced) fences[axis] = find_fences(size, [&](Index rank) { return sorted[rank].key; });
+    if (fenced) fences[axis] = find_fences(size, [&](Index rank) { return sorted[rank].key; }, policy);
     bases.push_back(place_knots(sorted.get(), size, std::max(t.col(axis).minCoeff(), fences[axis].low),
-                                std::min(t.col(axis).maxCoeff(), fences[axis].high), intervals));
+                                std::min(t.col(axis).maxCoeff(), fences[axis].high), intervals,
+                                policy.knot_quantile_share));
   }
   Shape blank(bases, Vector::Zero(coefficient_count(bases)));
   blank.low = {fences[0].low, fences[1].low};
@@ -137,8 +142,10 @@ Shape transfer(const Shape& shape, Shape blank) {
   Matrix t = grids[0];
   if (grids.size() == 2) {
     t.resize(grids[0].size() * grids[1].size(), 2);
-    for (Index i = 0; i < t.rows(); ++i)
-      t.row(i) << grids[0][i % grids[0].size()], grids[1][i / grids[0].size()];
+    for (Index i = 0; i < t.rows(); ++i) {
+      t(i, 0) = grids[0][i % grids[0].size()];
+      t(i, 1) = grids[1][i / grids[0].size()];
+    }
   }
   return closest_spline(std::move(blank), t, shape.values(t), 1e-11);
 }

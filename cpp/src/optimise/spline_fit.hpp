@@ -1,14 +1,15 @@
 #pragma once
 
 #include "model/shape.hpp"
-#include "base/parallel.hpp"
+#include "optimise/solver_policy.hpp"
 
 namespace ridgepursuit {
 
 /// The zero spline on knots for these projections. Knots lie between the quantiles and even spacing, so that
 /// skew wastes few. If `fenced`, it is level beyond the fences of t, so that a wild row cannot get a wild
 /// value.
-Shape blank_spline(const MatrixRef& t, Index intervals, bool fenced, const Runner& runner);
+Shape blank_spline(const MatrixRef& t, Index intervals, bool fenced, const SolverPolicy& policy,
+                   const Runner& runner);
 
 /// Quadratic forms in a spline's coefficients: its mean square, then integrals of its squared
 /// second and third derivatives. They hardly depend on the number of knots.

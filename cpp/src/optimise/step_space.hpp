@@ -1,6 +1,6 @@
 #pragma once
 
-#include "base/linalg.hpp"
+#include "data/block.hpp"
 
 namespace ridgepursuit {
 
@@ -8,10 +8,6 @@ namespace ridgepursuit {
 /// Vectors and forms "by input" cover all inputs; the others are in the space's own coordinates.
 class StepSpace {
  public:
-  /// A direction with more inputs than this is cheaper to move by many narrow steps than by a few exact ones.
-  static constexpr Index kMostInputs = 64;
-  static bool is_wide(const std::vector<Index>& support) { return count(support) > kMostInputs; }
-
   StepSpace() = default;
   explicit StepSpace(std::vector<Index> support) : support_(std::move(support)) {}
   /// The span of these columns, with their entries outside the support taken as zero.
@@ -32,10 +28,16 @@ class StepSpace {
 
   /// Calls visit(k, column) with the rows' projections on each coordinate k.
   template <class Visit>
-  void for_each_feature(const MatrixRef& z, const Visit& visit) const {
-    const Matrix projected = is_span() ? product(z, basis_) : Matrix();
-    for (Index k = 0; k < size(); ++k)
-      visit(k, is_span() ? VectorRef(projected.col(k)) : VectorRef(z.col(support_[k])));
+  void for_each_feature(Block rows, const Visit& visit) const {
+    const Matrix projected = is_span() ? rows.project(basis_) : Matrix();
+    Vector scratch;
+    for (Index k = 0; k < size(); ++k) {
+      if (is_span()) {
+        visit(k, VectorRef(projected.col(k)));
+      } else {
+        visit(k, rows.input(support_[k], scratch));
+      }
+    }
   }
 
  private:

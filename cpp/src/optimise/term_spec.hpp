@@ -1,24 +1,40 @@
 #pragma once
 
-#include "data/row_source.hpp"
-#include "model/mother.hpp"
+#include "optimise/solver_policy.hpp"
 
 namespace ridgepursuit {
 
-/// The ridge functions that a fit may use. A direction's length is its scale: 1 for a spline,
-/// the steepness of a sigmoid, the dilation of a ridgelet.
+/// What one term may be: its inputs, how many columns of them, and its kind of shape. A direction's length is
+/// its scale: 1 for a spline, the steepness of a sigmoid, the dilation of a ridgelet.
 class TermSpec {
  public:
-  TermSpec(const Options& options, const RowSource& sample);
+  /// Any term of the options' family, on all inputs of these rows that vary.
+  TermSpec(const Options& options, Block rows, const SolverPolicy& policy);
+  /// A curve of fine detail along one input, which keeps its many knots.
+  TermSpec detail_of(Index input) const;
 
-  const Geometry& geometry() const { return *geometry_; }
+  const SolverPolicy& policy() const { return *policy_; }
+  const Geometry& geometry() const { return space_->geometry; }
   bool has_atoms() const { return has_atoms_; }
   Mother mother() const { return mother_; }
-  /// The most inputs that a direction may use.
-  Index max_inputs() const { return max_inputs_; }
-  bool is_sparse() const { return max_inputs_ < count(geometry_->varying); }
-  /// The inputs that a term along these directions may use: all, or its largest.
+  bool is_detail() const { return is_detail_; }
+
+  /// The inputs that it may use, and the same by column and by group.
+  const std::vector<Index>& inputs() const { return inputs_; }
+  const Geometry::Partition& columns() const { return columns_; }
+  const Geometry::Partition& groups() const { return groups_; }
+  Index most_columns() const { return most_columns_; }
+  bool is_sparse() const { return most_columns_ < count(columns_); }
+  /// The inputs for a term along these directions: all, or those of its largest columns.
   std::vector<Index> support(const MatrixRef& directions) const;
+  /// Whether a direction on this support is moved within small spans.
+  bool is_wide(const std::vector<Index>& support) const {
+    return count(support) > policy_->most_exact_inputs;
+  }
+
+  /// The zero spline on knots for the projections t on these directions.
+  Shape blank_spline(const MatrixRef& t, const Matrix& directions, Index intervals,
+                     const Runner& runner) const;
 
   double length(const VectorRef& direction) const;
   /// The factor that brings a direction to the nearest allowed length.
@@ -30,15 +46,21 @@ class TermSpec {
   Vector held_normal(const VectorRef& direction, const VectorRef& descent) const;
 
  private:
-  const Geometry* geometry_;
+  const SolverPolicy* policy_;
+  const InputSpace* space_;
+  std::vector<Index> inputs_;
+  Geometry::Partition columns_, groups_;
+  Index most_columns_;
   bool has_atoms_;
+  bool is_detail_ = false;
   Mother mother_;
-  Index max_inputs_;
   /// Lengths are in these units, or in standard deviations if it is empty.
   Vector cube_sides_;
   /// The allowed lengths, or the two ends of their range.
-  std::vector<double> lengths_;
+  std::vector<double> lengths_{1};
   bool is_range_ = false;
 };
+
+using SpecPointer = std::shared_ptr<const TermSpec>;
 
 }  // namespace ridgepursuit

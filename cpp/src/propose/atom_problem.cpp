@@ -30,9 +30,9 @@ struct AtomSums {
   }
 };
 
-using Column = Eigen::Ref<const Array>;
+using Values = Eigen::Ref<const Array>;
 
-AtomSums sum_side(const Column& w, const Column& r, const Column& p, const Column& f) {
+AtomSums sum_side(const Values& w, const Values& r, const Values& p, const Values& f) {
   const Array wr = w * r;
   const Array wp = w * p;
   AtomSums sums{
@@ -89,9 +89,9 @@ void AtomProblem::evaluate(State& state) const {
     std::array<AtomSums, 2> sums;
     for (Index at = begin; at < begin + rows; at += kAtomBlock) {
       const Index size = std::min(kAtomBlock, begin + rows - at);
-      state.t.segment(at, size) = product(target.rows.z().middleRows(at, size), state.direction);
+      state.t.segment(at, size) = target.rows.slice(at, size).project(state.direction);
       spec_->mother().evaluate(&state.t[at], state.shift, size, &state.psi[at], &state.slope[at]);
-      const auto add = [&](int side, const Column& w) {
+      const auto add = [&](int side, const Values& w) {
         sums[side] += sum_side(
             w, target.residual.segment(at, size).array(), state.psi.segment(at, size).array(),
             target.fitted.segment(target.is_relaxed() ? at : 0, target.is_relaxed() ? size : 0).array());
@@ -118,12 +118,13 @@ void AtomProblem::evaluate(State& state) const {
   all += sides[1];
   state.amplitude = state.relaxation = {};
   state.criterion = 100;
-  // An atom that only its faint tail ties to the rows would be huge beyond them.
-  const bool reaches_rows = all.pppp * real(n) > 2.5e-3 * all.pp * all.w;
-  if (!(reaches_rows && square(all.pp) >= least_atom_rows(n) * all.pppp)) return;
 
-  const double w =
-      settings_->band && sides[0].rows >= BandRule::least_rows(n) ? std::max(settings_->band->w, 1e-6) : 1;
+  const bool reaches_rows = all.pppp * real(n) > settings_->policy->least_atom_reach * all.pp * all.w;
+  if (!(reaches_rows && square(all.pp) >= least_atom_rows(n, *settings_->policy) * all.pppp)) return;
+
+  const double w = settings_->band && sides[0].rows >= settings_->band->least_rows(n)
+                       ? std::max(settings_->band->w, 1e-6)
+                       : 1;
   if (settings_->with_intercept) {
     sides[0].rr -= all.r * all.r / all.w;
     sides[0].rp -= all.r * all.p / all.w;
@@ -169,56 +170,62 @@ Vector AtomProblem::pull(Index first, Index size, Matrix& sampled) const {
   const Index kept = std::min(size, sampled.rows() - first);
   if (kept > 0) {
     const Array root = weights.head(kept).sqrt();
-    sampled.middleRows(first, kept) << (root * (amplitude * part(state_.slope)).head(kept)).matrix(),
-        (root * part(state_.psi).head(kept)).matrix(), (root * linear.head(kept)).matrix();
+    sampled.col(0).segment(first, kept) = root * (amplitude * part(state_.slope)).head(kept);
+    sampled.col(1).segment(first, kept) = root * part(state_.psi).head(kept);
+    sampled.col(2).segment(first, kept) = root * linear.head(kept);
   }
   return weights * amplitude * part(state_.slope) * residual;
 }
 
 void AtomProblem::linearise() {
   const Block rows = target_->rows;
-  const Index d = rows.z().cols();
+  const Index d = rows.inputs();
   const auto sum_blocks = [&](Index n, Index height, Index width, const auto& add) {
     const auto sum_part = [&](Index begin, Index size) {
       Matrix sum = Matrix::Zero(height, width);
       for (Index at = begin; at < begin + size; at += kAtomBlock) {
         runner_->poll();
-        add(at, rows.slice(at, std::min(kAtomBlock, begin + size - at)).z(), sum);
+        add(at, rows.slice(at, std::min(kAtomBlock, begin + size - at)), sum);
       }
       return sum;
     };
-    const std::vector<Matrix> parts = runner_->map_parts(n, 4 * kAtomBlock, real(d + 8), sum_part);
-    return std::accumulate(parts.begin() + 1, parts.end(), parts[0]);
+    return runner_->sum_parts(n, 4 * kAtomBlock, real(d + 8), sum_part);
   };
   // The gradient, by every input and then by the shift, is exact; a subsample gives the Hessian.
-  const bool is_wide = StepSpace::is_wide(support_);
-  Matrix sampled(std::min(rows.size, std::max((is_wide ? 2 : 8) * kAtomBlock, rows.size / 16)), 3);
-  const Vector descent = sum_blocks(rows.size, d + 1, 1, [&](Index first, const MatrixRef& z, Matrix& sum) {
-    const Vector pulls = pull(first, z.rows(), sampled);
-    for (const Index j : support_) sum(j) += pulls.dot(z.col(j));
+  const bool is_wide = spec_->is_wide(support_);
+  const SearchPolicy& policy = *settings_->policy;
+  const Index least = is_wide ? policy.wide_atom_hessian_rows : policy.atom_hessian_rows;
+  Matrix sampled(std::min(rows.size, std::max(least, rows.size / policy.gram_row_divisor)), 3);
+  const Vector descent = sum_blocks(rows.size, d + 1, 1, [&](Index first, Block block, Matrix& sum) {
+    const Vector pulls = pull(first, block.size, sampled);
+    block.accumulate_on(support_, pulls, sum.data());
     sum(d) -= pulls.sum();
   });
   const Geometry& geometry = spec_->geometry();
   if (is_wide) {
     Matrix spanning(d, 3);
-    spanning << state_.direction, product(geometry.whitener, cross(geometry.whitener, descent.head(d))),
-        trial_.direction;
+    spanning.col(0) = state_.direction;
+    spanning.col(1) = product(geometry.whitener, cross(geometry.whitener, descent.head(d)));
+    spanning.col(2) = trial_.direction;
     space_ = StepSpace(support_, spanning);
   }
   const Index inputs = space_.size();
-  const auto add_products = [&](Index first, const MatrixRef& z, Matrix& sum) {
-    const auto own = sampled.middleRows(first, z.rows());
-    Matrix jacobian(z.rows(), inputs + 3);
-    space_.for_each_feature(
-        z, [&](Index k, const VectorRef& feature) { jacobian.col(k) = own.col(0).cwiseProduct(feature); });
-    jacobian.rightCols<3>() << -own.col(0), own.rightCols<2>();
+  const auto add_products = [&](Index first, Block block, Matrix& sum) {
+    const auto own = sampled.middleRows(first, block.size);
+    Matrix jacobian(block.size, inputs + 3);
+    space_.for_each_feature(block, [&](Index k, const VectorRef& feature) {
+      jacobian.col(k) = own.col(0).cwiseProduct(feature);
+    });
+    jacobian.rightCols(3) = own;
+    jacobian.col(inputs) *= -1;
     add_inner(sum, jacobian);
   };
   hessian_ = sum_blocks(sampled.rows(), inputs + 3, inputs + 3, add_products).selfadjointView<Eigen::Upper>();
   hessian_ *= real(rows.size) / real(sampled.rows());
   // The linear coefficients are already at their constrained best.
-  descent_.resize(inputs + 3);
-  descent_ << space_.coordinates(descent.head(d)), descent[d], 0, 0;
+  descent_.setZero(inputs + 3);
+  descent_.head(inputs) = space_.coordinates(descent.head(d));
+  descent_[inputs] = descent[d];
   held_ = space_.coordinates(spec_->held_normal(state_.direction, descent.head(d)));
   covariance_ = space_.form(geometry.regularised);
 }

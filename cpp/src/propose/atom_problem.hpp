@@ -47,7 +47,9 @@ class AtomProblem {
   Vector descent_, held_;
 };
 
-/// An atom must rest on this many rows, counted as (sum psi^2)^2 / sum psi^4.
-inline double least_atom_rows(Index rows) { return std::clamp(real(rows) / 8, 1.0, 8.0); }
+/// The rows, of this many, that an atom must rest on.
+inline double least_atom_rows(Index rows, const SearchPolicy& policy) {
+  return std::clamp(real(rows) / policy.least_atom_rows, 1.0, policy.least_atom_rows);
+}
 
 }  // namespace ridgepursuit

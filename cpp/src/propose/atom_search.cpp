@@ -1,5 +1,5 @@
-#include "propose/atom_problem.hpp"
 #include "optimise/levenberg_marquardt.hpp"
+#include "propose/atom_problem.hpp"
 
 namespace ridgepursuit {
 namespace {
@@ -55,14 +55,20 @@ class AtomSearch : public Search {
     for (const double length : spec().trial_lengths(direction)) {
       const double scale = length / spec().length(direction);
       const Histogram::Bins t = scale * bins.positions;
-      const int shifts = static_cast<int>(std::clamp(scale * (mother.is_sigmoid() ? 1.5 : 3), 3.0, 16.0));
+      const double per_length =
+          mother.is_sigmoid() ? policy().sigmoid_shifts_per_length : policy().ridgelet_shifts_per_length;
+      const int shifts =
+          static_cast<int>(std::clamp(scale * per_length, policy().least_shifts, policy().most_shifts));
       for (int k = -shifts; k <= shifts; ++k) {
-        const double shift = std::max(2.4 * scale, 2.0) * k / shifts;
+        const double shift =
+            std::max(policy().shift_deviations * scale, policy().least_shift_reach) * k / shifts;
         mother.evaluate(t.data(), shift, Histogram::kBins, psi.data(), slope.data());
-        if (square((bins.rows * psi.square()).sum()) <
-            1.5 * least_atom_rows(target.rows.size) * (bins.rows * psi.square().square()).sum())
+        const double squares = (bins.rows * psi.square()).sum();
+        const double fourths = (bins.rows * psi.square().square()).sum();
+        if (square(squares) <
+                policy().screened_rows_factor * least_atom_rows(target.rows.size, policy()) * fourths ||
+            fourths < policy().screened_reach_factor * policy().least_atom_reach * squares)
           continue;
-        if ((bins.rows * psi.square().square()).sum() < 5e-3 * (bins.rows * psi.square()).sum()) continue;
         if (settings().with_intercept) psi -= (bins.weights * psi).sum() / bins.weights.sum();
         const double criterion = 1 - square((bins.residuals * psi).sum()) /
                                          ((bins.weights * psi.square()).sum() + 1e-30) / bins.squares;
@@ -78,8 +84,10 @@ class AtomSearch : public Search {
   Proposal descend(const Target& target, const Proposal& start, const std::vector<Index>& support,
                    double tolerance, const Runner& runner) const override {
     AtomProblem problem(target, start.term, support, settings(), spec(), runner);
-    Damping damping(1e-2);
-    minimise(problem, {settings().with_intercept ? 6 : 50, tolerance, 4}, damping);
+    Damping damping(policy().first_damping);
+    const int iterations =
+        settings().with_intercept ? policy().iterations_before_joint : policy().atom_iterations;
+    minimise(problem, {iterations, tolerance, policy().atom_failures}, damping);
     return problem.proposal();
   }
 };

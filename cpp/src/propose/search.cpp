@@ -1,6 +1,7 @@
 #include "propose/search.hpp"
 
-#include "optimise/step_space.hpp"
+#include "base/indexing.hpp"
+#include "base/statistics.hpp"
 #include "propose/starts.hpp"
 
 namespace ridgepursuit {
@@ -9,22 +10,23 @@ namespace {
 void sort_by_criterion(std::vector<Proposal>& proposals) {
   std::vector<Proposal> sorted;
   sorted.reserve(proposals.size());
-  for (const Index i :
-       ascending(Vector::NullaryExpr(count(proposals), [&](Index k) { return proposals[k].criterion; }))) {
+  for (const Index i : ascending_by(count(proposals), [&](Index k) { return proposals[k].criterion; })) {
     sorted.push_back(std::move(proposals[i]));
   }
   proposals = std::move(sorted);
 }
 
 /// The best proposals, passing over those whose direction nearly repeats a better one's.
-std::vector<Proposal> distinct_best(std::vector<Proposal> proposals, Index wanted, const Geometry& geometry) {
+std::vector<Proposal> distinct_best(std::vector<Proposal> proposals, Index wanted, const Geometry& geometry,
+                                    const SearchPolicy& policy) {
   sort_by_criterion(proposals);
   std::vector<Proposal> kept;
   std::vector<Vector> normals;
   for (Proposal& proposal : proposals) {
     const Vector unit = geometry.unit(proposal.term.directions);
-    if (std::any_of(normals.begin(), normals.end(),
-                    [&](const Vector& normal) { return std::abs(normal.dot(unit)) > 0.98; })) {
+    if (std::any_of(normals.begin(), normals.end(), [&](const Vector& normal) {
+          return std::abs(normal.dot(unit)) > policy.repeat_correlation;
+        })) {
       continue;
     }
     normals.emplace_back(product(geometry.covariance(), unit));
@@ -36,25 +38,17 @@ std::vector<Proposal> distinct_best(std::vector<Proposal> proposals, Index wante
 
 }  // namespace
 
-Index search_rows(Index inputs) { return std::max<Index>(2000, std::min(40 * inputs, 2500 + 15 * inputs)); }
-
-Target working_target(const Loss& loss, Block rows, const Matrix& eta, const Vector& loadings) {
-  if (loss.kind() == LossKind::squared_error && eta.cols() == 1)
-    return {rows, rows.y() - eta, rows.weights()};
-  const Matrix curvature = loss.curvature(rows.y(), eta);
-  Array along = product(curvature, loadings.cwiseAbs2());
-  if (loss.link() == Link::softmax) along -= product(curvature, loadings).array().square();
-  // The floor bounds the working residuals of rows that the fit is sure about.
-  along = along.max(0.05 * along.mean() + 1e-100);
-  return {rows, product(loss.score(rows.y(), eta), loadings).array() / along, rows.weights().array() * along};
+Index search_rows(Index inputs, const SearchPolicy& policy) {
+  return std::max(policy.least_search_rows,
+                  std::min(policy.search_rows_per_input * inputs,
+                           policy.wide_search_rows + policy.wide_search_rows_per_input * inputs));
 }
 
 std::vector<Proposal> Search::find(const Target& target, double tolerance, Random& random,
                                    const Runner& runner, Proposal* best_axis) const {
-  // The default tolerance descends from four starts; each tenfold cut adds two.
   const double digits = -std::log10(std::clamp(tolerance, 1e-12, 1.0));
-  const Index descents = std::max<Index>(1, 2 * static_cast<Index>(digits));
-  const Matrix starts = find_starts(target, *spec_, settings_.parents, descents, random, runner);
+  const Index descents = std::max<Index>(1, policy().descents_per_digit * static_cast<Index>(digits));
+  const Matrix starts = find_starts(target, *spec_, settings_, descents, random, runner);
   std::vector<Proposal> proposals(starts.cols());
   const double pass = real(target.rows.size) * (20 + 0.2 * real(starts.rows()));
   // Starts share their passes over the rows.
@@ -67,28 +61,27 @@ std::vector<Proposal> Search::find(const Target& target, double tolerance, Rando
     });
   }
   for (const Proposal& proposal : proposals) {
-    const bool is_axis = (proposal.term.directions.array() != 0).count() == 1;
-    if (best_axis != nullptr && is_axis && proposal.criterion < best_axis->criterion) *best_axis = proposal;
+    if (best_axis != nullptr && proposal.criterion < best_axis->criterion &&
+        spec_->geometry().sole_group(proposal.term.directions) != nullptr)
+      *best_axis = proposal;
   }
-  // On a large, wide table each descent is slow, and the starts that the smoother ranks best lead to the same
-  // few places.
-  const bool is_slow = !spec_->has_atoms() && StepSpace::is_wide(spec_->geometry().varying) &&
-                       target.rows.z().size() > 1000000;
-  proposals = distinct_best(std::move(proposals), is_slow ? 2 : descents, spec_->geometry());
+  const bool is_slow = !spec_->has_atoms() && spec_->is_wide(spec_->inputs()) &&
+                       target.rows.size * target.rows.inputs() > policy().slow_search_cells;
+  proposals = distinct_best(std::move(proposals), is_slow ? policy().slow_search_descents : descents,
+                            spec_->geometry(), policy());
   runner.for_each(count(proposals), 20 * pass, [&](Index k) {
     // A sparse direction chooses its inputs from the best dense one nearby.
-    if (spec_->is_sparse() && spec_->max_inputs() > 1) {
-      proposals[k] = descend(target, proposals[k], spec_->geometry().varying, tolerance, runner);
+    if (spec_->is_sparse() && spec_->most_columns() > 1) {
+      proposals[k] = descend(target, proposals[k], spec_->inputs(), tolerance, runner);
     }
     proposals[k] = refine(target, std::move(proposals[k]), tolerance, runner);
   });
-  return distinct_best(std::move(proposals), descents, spec_->geometry());
+  return distinct_best(std::move(proposals), descents, spec_->geometry(), policy());
 }
 
 Proposal Search::refine(const Target& target, Proposal start, double tolerance, const Runner& runner) const {
   const std::vector<Index> support = spec_->support(start.term.directions);
-  Matrix direction = Matrix::Zero(start.term.directions.rows(), 1);
-  direction(support, 0) = start.term.directions(support, 0);
+  const Matrix direction = only_rows(start.term.directions, support);
   start.term.directions = direction * spec_->rescaling(direction);
   return descend(target, start, support, tolerance, runner);
 }

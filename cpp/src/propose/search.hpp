@@ -1,37 +1,23 @@
 #pragma once
 
-#include "optimise/term_spec.hpp"
 #include "base/random.hpp"
+#include "optimise/term_spec.hpp"
+#include "propose/search_policy.hpp"
 
 namespace ridgepursuit {
-
-/// A weighted least-squares problem for one more term.
-struct Target {
-  Block rows;
-  Vector residual;
-  Vector weights;
-  /// The sum that a relaxed step shrinks; empty otherwise.
-  Vector fitted = {};
-
-  bool is_relaxed() const { return fitted.size() > 0; }
-  Target head(Index size) const {
-    const Block part = rows.head(size);
-    return {part, residual.head(part.size), weights.head(part.size),
-            fitted.head(std::min(part.size, fitted.size()))};
-  }
-};
-
-/// The reweighted least-squares problem of a loss at link values eta, along `loadings`.
-Target working_target(const Loss& loss, Block rows, const Matrix& eta, const Vector& loadings);
 
 /// Jones's band around a centre, in standardised units.
 struct BandRule {
   Vector center;
-  double epsilon = 0.25;
-  double w = 0.25;
+  double epsilon;
+  double w;
+  const SearchPolicy* policy;
 
   /// A band with fewer of these rows is too easy to fit.
-  static Index least_rows(Index rows) { return std::clamp<Index>(rows / 20, 2, 10); }
+  Index least_rows(Index rows) const {
+    return std::clamp(rows / policy->band_row_divisor, policy->least_band_rows,
+                      policy->most_needed_band_rows);
+  }
   Band along(const Vector& direction, const Geometry& geometry) const {
     return {center.dot(direction), epsilon * geometry.deviation(direction), {}};
   }
@@ -59,15 +45,16 @@ struct BandErrors {
   /// The ratio that a search minimises: it ranks every thin band after all the others.
   double criterion(const std::optional<BandRule>& rule, Index rows) const {
     if (!rule || rule->w == 1) return ratio(1);
-    return band_rows < BandRule::least_rows(rows) ? 10 + ratio(1) : ratio(rule->w);
+    return band_rows < rule->least_rows(rows) ? 10 + ratio(1) : ratio(rule->w);
   }
 };
 
 struct SearchSettings {
+  const SearchPolicy* policy;
   /// Empty for the global criterion.
-  std::optional<BandRule> band;
+  std::optional<BandRule> band = {};
   /// A fixed span is scored by its plain error, as in (S); otherwise by leave-one-out error.
-  std::optional<double> span;
+  std::optional<double> span = {};
   /// The term will be refitted with an intercept, so the search allows for one.
   bool with_intercept = false;
   double penalty = 0;
@@ -84,8 +71,7 @@ struct Proposal {
 /// Finds ridge functions of one family.
 class Search {
  public:
-  Search(const TermSpec& spec, SearchSettings settings)
-      : spec_(&spec), settings_(std::move(settings)) {}
+  Search(const TermSpec& spec, SearchSettings settings) : spec_(&spec), settings_(std::move(settings)) {}
   Search(const Search&) = delete;
   Search& operator=(const Search&) = delete;
   Search(Search&&) = delete;
@@ -93,7 +79,7 @@ class Search {
   virtual ~Search() = default;
 
   /// Screens many starts and descends from the best; smaller tolerances use more. Best first.
-  /// `best_axis` receives the best start that uses a single input.
+  /// `best_axis` receives the best start that uses a single group of inputs.
   std::vector<Proposal> find(const Target& target, double tolerance, Random& random, const Runner& runner,
                              Proposal* best_axis = nullptr) const;
   /// Descends from a proposal until the criterion gains less than `tolerance`.
@@ -110,6 +96,7 @@ class Search {
 
   const TermSpec& spec() const { return *spec_; }
   const SearchSettings& settings() const { return settings_; }
+  const SearchPolicy& policy() const { return *settings_.policy; }
 
  private:
   const TermSpec* spec_;
@@ -124,6 +111,6 @@ inline std::unique_ptr<Search> make_search(const TermSpec& spec, SearchSettings 
 }
 
 /// The rows that a first search needs.
-Index search_rows(Index inputs);
+Index search_rows(Index inputs, const SearchPolicy& policy);
 
 }  // namespace ridgepursuit

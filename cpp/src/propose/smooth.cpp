@@ -1,7 +1,7 @@
 #include "ridgepursuit/smooth.hpp"
 
 #include "propose/smoother.hpp"
-#include "base/memory.hpp"
+
 #include "base/require.hpp"
 
 namespace ridgepursuit {
@@ -12,7 +12,7 @@ Smoother<1> checked_smoother(const SmoothInput& input, const Runner& runner) {
   require(input.y.size == input.x.size, "x and y differ in length");
   require(!input.span || (*input.span > 0 && *input.span <= 1), "span must be in (0, 1]");
   require_weights(input.weights, input.x.size);
-  keep_freed_memory();
+
   const auto checked = [&](InputVector x, InputVector y, InputVector weights) {
     require_finite(x, "x");
     require_finite(y, "y");

@@ -3,9 +3,9 @@
 #include <array>
 #include <cmath>
 
-#include "propose/windows.hpp"
 #include "base/linalg.hpp"
 #include "base/memory.hpp"
+#include "propose/windows.hpp"
 
 namespace ridgepursuit {
 

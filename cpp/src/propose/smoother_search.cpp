@@ -1,21 +1,16 @@
+#include "base/indexing.hpp"
+#include "optimise/levenberg_marquardt.hpp"
 #include "optimise/spline_fit.hpp"
 #include "propose/search.hpp"
 #include "propose/smoother.hpp"
-#include "optimise/levenberg_marquardt.hpp"
 
 namespace ridgepursuit {
 namespace {
 
-/// Keeps the search from prising apart tied projections.
-constexpr double kExtraVariance = 1e-6;
-
-/// The smooth has no noise left, so these rows are plenty to copy it from.
-constexpr Index kFrozenRows = 1 << 17;
-constexpr Index kSpanRows = 1 << 17;
 constexpr Index kPartRows = 8192;
 
-Index fit_window(double span, Index rows) {
-  return std::max(window_size(span, rows), std::min<Index>(rows, 5));
+Index fit_window(double span, Index rows, const SearchPolicy& policy) {
+  return std::max(window_size(span, rows), std::min(rows, policy.least_window));
 }
 
 /// The smooths S r and S f along one direction, and the best step that they allow.
@@ -43,9 +38,10 @@ Smooths smooth_along(const Target& target, const Vector& direction, Vector t, do
   if (settings.band) result.band = settings.band->along(direction, geometry);
   std::array<InputVector, Responses> responses{view(target.residual)};
   if constexpr (Responses == 2) responses[1] = view(target.fitted);
-  const Smoother<Responses> smoother(view(result.t), responses, view(target.weights), kExtraVariance, runner);
+  const Smoother<Responses> smoother(view(result.t), responses, view(target.weights),
+                                     settings.policy->extra_window_variance, runner);
   Vector leverage(n);
-  smoother.evaluate(fit_window(span, n), [&](Index i, const LocalLine<Responses>& line) {
+  smoother.evaluate(fit_window(span, n, *settings.policy), [&](Index i, const LocalLine<Responses>& line) {
     const Index row = smoother.row(i);
     for (int r = 0; r < Responses; ++r) {
       result.value(row, r) = line.value[r];
@@ -110,7 +106,7 @@ class DirectionProblem {
   void restrict_to(const std::vector<Index>& support) {
     support_ = support;
     if (support.size() < geometry_->varying.size())
-      support_factor_ = Cholesky(geometry_->regularised(support, support));
+      support_factor_ = Cholesky(submatrix(geometry_->regularised, support));
   }
 
   double objective() const { return smooths_.criterion; }
@@ -128,7 +124,7 @@ class DirectionProblem {
             weight * slope * (target_->residual[i] + relaxed - smooths_.combined(smooths_.value, i, side));
         curvature += weight * slope * slope;
       }
-      return std::pair(Vector(cross(target_->rows.slice(first, size).z(), pull)), curvature);
+      return std::pair(Vector(target_->rows.slice(first, size).accumulate(pull)), curvature);
     };
     Vector descent = Vector::Zero(direction_.size());
     double curvature = 1e-300;
@@ -139,8 +135,7 @@ class DirectionProblem {
     }
     descent /= curvature;
     if (support_factor_.ok()) {
-      step_.setZero(descent.size());
-      step_(support_) = support_factor_.solve(descent(support_));
+      step_ = scattered(support_factor_.solve(entries(descent, support_)), support_, descent.size());
     } else {
       step_ = product(geometry_->whitener, cross(geometry_->whitener, descent));
     }
@@ -151,7 +146,7 @@ class DirectionProblem {
 
   double attempt(double damping) {
     if (!step_.allFinite()) return kInfinity;
-    const double length = 1.5 / (1 + damping);
+    const double length = settings_->policy->smoother_step / (1 + damping);
     const double deviation = geometry_->deviation(direction_ + length * step_);
     trial_direction_ = (direction_ + length * step_) / deviation;
     trial_ = evaluate(trial_direction_, (smooths_.t + length * step_t_) / deviation);
@@ -196,21 +191,22 @@ class SmootherSearch : public Search {
     double span = settings().span.value_or(1);
     Vector t = target.rows.project(proposal.term.directions, runner);
     if (!settings().span) {
-      // The best span shrinks as the fifth root of the rows, so a subsample can choose it.
-      const Index n = std::min(t.size(), kSpanRows);
+      const Index n = std::min(t.size(), policy().span_rows);
       span = Smoother<1>(view(t.head(n)), {view(target.residual.head(n))}, view(target.weights.head(n)),
-                         kExtraVariance, runner)
+                         policy().extra_window_variance, runner)
                  .best_span();
-      span *= std::pow(real(n) / real(t.size()), 0.2);
+      span *= std::pow(real(n) / real(t.size()), policy().span_power);
     }
     const DirectionProblem problem(target, proposal.term.directions, std::move(t), span, settings(),
                                    spec().geometry(), runner);
     const Smooths& smooths = problem.smooths();
-    const double windows = real(target.rows.size) / real(fit_window(span, target.rows.size));
-    const Shape blank = blank_spline(smooths.t, std::clamp<Index>(std::lround(2 * windows), 16, 200),
-                                     target.rows.needs_fences(proposal.term.directions), runner);
+    const double windows = real(target.rows.size) / real(fit_window(span, target.rows.size, policy()));
+    const Index intervals =
+        std::clamp<Index>(std::lround(policy().intervals_per_window * windows),
+                          policy().least_frozen_intervals, policy().most_frozen_intervals);
+    const Shape blank = spec().blank_spline(smooths.t, proposal.term.directions, intervals, runner);
     const auto frozen = [&](int side) {
-      const Vector h = Vector::NullaryExpr(target.rows.head(kFrozenRows).size,
+      const Vector h = Vector::NullaryExpr(target.rows.head(policy().frozen_rows).size,
                                            [&](Index i) { return smooths.combined(smooths.value, i, side); });
       return Side{closest_spline(blank, smooths.t.head(h.size()), h), 1 - smooths.relaxation[side]};
     };
@@ -225,8 +221,7 @@ class SmootherSearch : public Search {
  protected:
   Proposal screen(const Target& target, const Vector& direction, const VectorRef& t,
                   const Runner& runner) const override {
-    return DirectionProblem(target, direction, t, search_span(target), settings(), spec().geometry(),
-                            runner)
+    return DirectionProblem(target, direction, t, search_span(target), settings(), spec().geometry(), runner)
         .proposal();
   }
 
@@ -236,18 +231,19 @@ class SmootherSearch : public Search {
                              target.rows.project(start.term.directions, runner), search_span(target),
                              settings(), spec().geometry(), runner);
     problem.restrict_to(support);
-    Damping damping(0.5);
-    // A joint update will finish the job.
-    if (support.size() > 1) minimise(problem, {settings().with_intercept ? 6 : 30, tolerance, 2}, damping);
+    Damping damping(policy().smoother_damping);
+    const int iterations =
+        settings().with_intercept ? policy().iterations_before_joint : policy().smoother_iterations;
+    if (support.size() > 1) minimise(problem, {iterations, tolerance, policy().smoother_failures}, damping);
     return problem.proposal();
   }
 
  private:
-  /// A wide window shows a ridge from further off its direction; more rows can afford a narrower one.
   double search_span(const Target& target) const {
     const double rows = real(target.rows.size);
-    const double wide = 0.15 * std::min(1.0, std::pow(2000 / rows, 0.25));
-    return settings().span.value_or(std::clamp(12 / rows, wide, 1.0));
+    const double wide = policy().search_span * std::min(1.0, std::pow(real(policy().least_search_rows) / rows,
+                                                                      policy().search_span_power));
+    return settings().span.value_or(std::clamp(policy().least_search_window / rows, wide, 1.0));
   }
 };
 

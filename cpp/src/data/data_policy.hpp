@@ -1,0 +1,92 @@
+#pragma once
+
+#include "ridgepursuit/views.hpp"
+
+namespace ridgepursuit {
+
+/// The thresholds by which columns become standardised inputs; a part of Policy.
+struct DataPolicy {
+  // Categories.
+
+  /// A category with more levels gets one effect for each, shared by all terms, in place of a weight in each.
+  Index most_weighted_levels = 32;
+  /// The same befalls the largest categories while all together have more levels than this.
+  Index most_level_inputs = 512;
+  /// With many outputs, a level has effects on only their leading principal components.
+  Index most_effects_per_level = 8;
+
+  // Far codes.
+
+  /// Codes and skew are judged on this many of a column's numbers, and on any that lie far beyond them.
+  Index profile_rows = 2048;
+  /// The most distinct values at one end of a column that may be codes, or wild.
+  Index most_codes = 8;
+  /// The gap before a code exceeds this many ranges of the other values...
+  double code_gap_in_ranges = 3;
+  /// ...plus this many of their last steps, so that doses of 1, 10 and 100 stay numbers.
+  double code_gap_in_steps = 10;
+  /// A far value that is rarer is a wild cell.
+  Index least_code_rows = 2;
+
+  // Skewed columns.
+
+  /// A column with fewer distinct values gains nothing from being spread out.
+  Index least_skewed_values = 10;
+  /// A tail runs from the median to the quantile this far from the end.
+  double skew_tail = 0.05;
+  /// A column is skewed if one tail is this many times longer than the other.
+  double skew_ratio = 3;
+  /// Where a plain logarithm will not do, the distance from the short end is taken, plus this quantile of it.
+  double shift_quantile = 0.1;
+  /// A logarithm's argument is at least this share of the least one in the profile.
+  double logarithm_floor = 0.01;
+
+  // Wild values.
+
+  /// Fences are found on at most this many shuffled rows, and need this many.
+  Index fence_rows = 2048;
+  Index least_fence_rows = 20;
+  /// The central range leaves out one in this many values at each end.
+  Index fence_tail_divisor = 100;
+  /// An input is clipped only if a value lies this many more central ranges beyond its fence.
+  double wild_ranges = 2;
+  /// The rows on which responses are scaled robustly, and far values tested.
+  Index scaling_rows = 4096;
+  Index scaling_rows_per_input = 10;
+  /// Far values are kept if a line that follows them gains this share of the change that it predicts.
+  double tail_gain_share = 0.25;
+  /// They are also kept if neighbours among them have similar residuals, by this many standard errors.
+  double tail_pattern_errors = 3;
+  /// Curves level off at fences if their inputs' variances add up to this many times their projection's.
+  double cancelling_ratio = 2;
+
+  // Scales.
+
+  /// How far curves and inputs run on beyond their training range, as a share of it.
+  double margin = 0.25;
+  /// An input's scale is at least this share of half its range, so that a few rows cannot carry a huge
+  /// effect.
+  double least_scale_share = 0.1;
+
+  // Second moments.
+
+  Index moment_rows = 16384;
+  Index moment_rows_per_input = 40;
+  /// Inputs of less variance are rare dummies, which sphering must not inflate...
+  double dummy_variance = 0.9;
+  /// ...so they get the variance that this many rows would give them.
+  double dummy_prior_rows = 80;
+  /// A smaller Cholesky pivot means directions that single precision would lose.
+  double least_pivot = 5e-5;
+  /// Ridge regression tries powers of ten as its penalty, downwards, until this many in turn gain nothing.
+  int largest_penalty_exponent = 2;
+  int least_penalty_exponent = -10;
+  int penalty_patience = 3;
+  /// With more inputs than rows the evidence is nearly flat, and each tenfold penalty above 1 costs this
+  /// much.
+  double wide_penalty_tilt = 1.5;
+  /// Each factor of the model that estimates missing cells needs this many rows.
+  Index rows_per_imputer_factor = 4;
+};
+
+}  // namespace ridgepursuit

@@ -1,0 +1,159 @@
+#include "data/learn_schema.hpp"
+
+#include <array>
+#include <charconv>
+
+#include "base/require.hpp"
+#include "base/sort.hpp"
+#include "base/statistics.hpp"
+#include "data/column_profile.hpp"
+#include "data/survey.hpp"
+#include "ridgepursuit/options.hpp"
+
+namespace ridgepursuit {
+namespace {
+
+constexpr const char* kMissingName = "(missing)";
+
+/// The shortest text that reads back as this number.
+std::string number_text(double value) {
+  std::array<char, 32> text{};
+  return {text.data(), std::to_chars(text.data(), text.data() + text.size(), value).ptr};
+}
+
+std::string logarithm_name(const std::string& column, const Input& input) {
+  if (input.sign < 0)
+    return "log(" + (input.shift == 0 ? "-" : number_text(input.shift) + " - ") + column + ")";
+  const std::string shift = (input.shift < 0 ? " - " : " + ") + number_text(std::abs(input.shift));
+  return "log(" + column + (input.shift == 0 ? "" : shift) + ")";
+}
+
+/// The first numbers of a shuffled column, and all others that lie far beyond those, in ascending order.
+std::vector<double> profile(InputVector cells, const std::vector<Index>& order, const ColumnSurvey& survey,
+                            const DataPolicy& policy, const Runner& runner) {
+  std::vector<double> numbers;
+  auto row = order.begin();
+  for (; row != order.end() && count(numbers) < policy.profile_rows; ++row) {
+    if (!std::isnan(cells[*row])) numbers.push_back(cells[*row]);
+  }
+  const auto [least, most] = std::minmax_element(numbers.begin(), numbers.end());
+  const double low = *least - policy.code_gap_in_ranges * (*most - *least);
+  const double high = *most + policy.code_gap_in_ranges * (*most - *least);
+  for (; (survey.low < low || survey.high > high) && row != order.end(); ++row) {
+    if (cells[*row] < low || cells[*row] > high) numbers.push_back(cells[*row]);
+  }
+  const KeyedRows sorted = sort_keys({numbers.data(), count(numbers)}, runner);
+  for (Index i = 0; i < count(numbers); ++i) numbers[i] = sorted[i].key;
+  return numbers;
+}
+
+/// Records the column's gaps. Its inputs are its value, perhaps a logarithm, and a marker for each gap.
+std::vector<Input> number_inputs(Column& column, std::vector<double> numbers, bool has_missing,
+                                 bool suggests_logarithm, const DataPolicy& policy) {
+  column.gaps = find_codes(numbers, policy);
+  for (const double code : column.gaps) {
+    const auto [first, end] = std::equal_range(numbers.begin(), numbers.end(), code);
+    numbers.erase(first, end);
+  }
+  if (has_missing) column.gaps.insert(column.gaps.begin(), kNaN);
+  const double middle = numbers[(numbers.size() - 1) / 2] / 2 + numbers[numbers.size() / 2] / 2;
+  std::vector<Input> inputs{{column.name}};
+  const bool may_warp = suggests_logarithm && column.kind == ColumnKind::number;
+  if (std::optional<Input> logarithm = may_warp ? suggest_logarithm(numbers, policy) : std::nullopt) {
+    logarithm->name = logarithm_name(column.name, *logarithm);
+    inputs.push_back(std::move(*logarithm));
+  }
+  for (Input& input : inputs) input.fill = input_value(input, middle, kNumber);
+  for (Index gap = 0; gap < count(column.gaps); ++gap) {
+    const std::string what = gap == 0 ? kMissingName : "(code " + number_text(column.gaps[gap]) + ")";
+    inputs.push_back({column.name + " " + what, 0, InputKind::marker, gap});
+  }
+  return inputs;
+}
+
+/// An input for each level; the first of exactly two needs none. An unseen level is their even mixture.
+std::vector<Input> level_inputs(const Column& column) {
+  const Index levels = count(column.levels);
+  std::vector<Input> inputs;
+  for (Index level = levels == 2 ? 1 : 0; level < levels; ++level)
+    inputs.push_back(
+        {column.name + "=" + column.levels[level], 0, InputKind::level, level, 0, 1 / real(levels)});
+  return inputs;
+}
+
+std::vector<Input> effect_inputs(const Column& column, Index effects) {
+  std::vector<Input> inputs;
+  for (Index k = 0; k < effects; ++k) {
+    const std::string number = effects > 1 ? " " + std::to_string(k) : "";
+    inputs.push_back({column.name + " (level effect" + number + ")", 0, InputKind::effect, k});
+  }
+  return inputs;
+}
+
+/// The categories with the fewest levels get an input for each, as far as the policy allows.
+void add_category_inputs(const std::vector<Column>& columns, Index outputs, const DataPolicy& policy,
+                         std::vector<std::vector<Input>>& inputs) {
+  const Index effects = std::min(outputs, policy.most_effects_per_level);
+  Index spare = policy.most_level_inputs;
+  for (const Index j :
+       ascending_by(count(columns), [&](Index k) { return real(count(columns[k].levels)); })) {
+    if (columns[j].kind != ColumnKind::category) continue;
+    const Index levels = count(columns[j].levels);
+    spare -= levels;
+    const bool has_few = levels <= effects + 1 || (levels <= policy.most_weighted_levels && spare >= 0);
+    inputs[j] = has_few ? level_inputs(columns[j]) : effect_inputs(columns[j], effects);
+  }
+}
+
+Schema joined(std::vector<Column> columns, std::vector<std::vector<Input>> by_column) {
+  Schema schema{std::move(columns), {}};
+  for (Index j = 0; j < count(by_column); ++j) {
+    for (Input& input : by_column[j]) {
+      input.column = j;
+      schema.inputs.push_back(std::move(input));
+    }
+  }
+  // A model needs an input, if only one that is always zero.
+  if (schema.inputs.empty()) schema.inputs.push_back({schema.columns[0].name, 0, InputKind::marker});
+  return schema;
+}
+
+}  // namespace
+
+Schema learn_schema(const RawRows& raw, const std::vector<Index>& order, std::vector<Column> columns,
+                    bool suggests_logarithms, const DataPolicy& policy, const Runner& runner) {
+  const std::vector<ColumnSurvey> surveys = survey_columns(raw, columns, runner);
+  std::vector<std::vector<Input>> inputs(columns.size());
+  const double work = 20 * real(count(columns) * std::min(count(order), policy.profile_rows));
+  runner.for_each(count(columns), work, [&](Index j) {
+    Column& column = columns[j];
+    column.missing_level = -1;
+    column.gaps.clear();
+    if (surveys[j].low > surveys[j].high) column.kind = ColumnKind::unused;
+    if (column.kind == ColumnKind::unused) return;
+    if (column.kind != ColumnKind::category) {
+      inputs[j] = number_inputs(column, profile(raw.x.column(j), order, surveys[j], policy, runner),
+                                surveys[j].has_missing, suggests_logarithms, policy);
+    } else if (surveys[j].has_missing) {
+      column.missing_level = count(column.levels);
+      column.levels.emplace_back(kMissingName);
+    }
+  });
+  add_category_inputs(columns, raw.y.cols, policy, inputs);
+  Schema schema = joined(std::move(columns), std::move(inputs));
+  std::vector<Input>& all = schema.inputs;
+  const auto is_logarithm = [](const Input& input) { return input.kind == InputKind::logarithm; };
+  if (count(all) > kMaxInputs) all.erase(std::remove_if(all.begin(), all.end(), is_logarithm), all.end());
+  require(count(all) <= kMaxInputs,
+          "X's columns, with their levels and the markers of their missing cells, give " +
+              std::to_string(all.size()) + " inputs; the limit is " + std::to_string(kMaxInputs));
+  return schema;
+}
+
+void set_mean_fills(Schema& schema, const Scaling& scaling) {
+  for (Index j = 0; j < count(schema.inputs); ++j) {
+    if (schema.columns[schema.inputs[j].column].gaps.empty()) schema.inputs[j].fill = scaling.center[j];
+  }
+}
+
+}  // namespace ridgepursuit

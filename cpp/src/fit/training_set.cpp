@@ -1,0 +1,119 @@
+#include "fit/training_set.hpp"
+
+#include "base/require.hpp"
+#include "data/learn_imputer.hpp"
+#include "data/learn_schema.hpp"
+#include "data/row_order.hpp"
+#include "fit/effect_inputs.hpp"
+#include "model/ensemble.hpp"
+#include "propose/logarithms.hpp"
+
+namespace ridgepursuit {
+namespace {
+
+/// Rows of weight zero count as absent, so they may hold anything.
+void check_cells(const RawRows& raw, bool may_lack_cells, const Loss& loss, const Runner& runner) {
+  const Index block = raw.weights.data == nullptr ? 1024 : 1;
+  runner.for_blocks(raw.x.rows, block, may_lack_cells ? 1 : real(raw.x.cols), [&](Index first, Index size) {
+    if (raw.weights.data != nullptr && raw.weights[first] == 0) return;
+    if (!may_lack_cells) require_finite(raw.x.slice(first, size), raw.name);
+    loss.check(raw.y.slice(first, size), "y");
+  });
+}
+
+bool has_inputs_of(const Schema& schema, InputKind kind) {
+  return std::any_of(schema.inputs.begin(), schema.inputs.end(),
+                     [&](const Input& input) { return input.kind == kind; });
+}
+
+}  // namespace
+
+TrainingSet::TrainingSet(const Data& data, const Options& options, const Policy& policy, const Runner& runner)
+    : options_(&options), policy_(&policy), objective_(options, data.y.cols, policy) {
+  const RawRows raw{data.x, data.y, data.weights};
+  check_cells(raw, !data.columns.empty(), objective_, runner);
+  std::vector<Index> order = shuffled_rows(data.x, data.y, data.weights, options.seed, runner);
+  if (options.local && options.local->init) {
+    adopt(raw, std::move(order), options.local->init->data(), runner);
+  } else {
+    learn(raw, std::move(order), data.columns, runner);
+  }
+  const RawRows given{data.x_val, data.y_val, data.weights_val, "X_val"};
+  validation_.emplace(given, shuffled_rows(given.x, given.y, given.weights, options.seed, runner), *schema_,
+                      space_, runner);
+  validation_->standardise(scaling(), objective_.has_log_link(), runner);
+  validation_->estimate_missing(given, {*schema_, scaling(), imputer_.get()});
+}
+
+/// Sigmoids are bounded, so only wild and absurd values are clipped, and a sigmoid fit stays an ordinary
+/// network.
+double TrainingSet::margin() const { return options_->family == Family::sigmoid ? 1e30 : policy_->margin; }
+
+void TrainingSet::load(const RawRows& raw, std::vector<Index> order, const Schema& schema,
+                       const std::vector<bool>& is_unused, const Runner& runner) {
+  space_ = std::make_shared<InputSpace>(schema, *policy_);
+  rows_.emplace(raw, std::move(order), schema, space_, runner);
+  learn_scaling(*space_, rows(), objective_.response_units(), margin(), runner);
+  Scaling& scaling = space_->scaling;
+  for (Index j = 0; j < count(is_unused); ++j) {
+    if (is_unused[j]) scaling.clip_low[j] = scaling.clip_high[j] = scaling.center[j];
+  }
+  rows_->standardise(scaling, objective_.has_log_link(), runner);
+  space_->geometry = Geometry(rows(), runner);
+}
+
+std::vector<bool> TrainingSet::settle_logarithms(const RawRows& raw, const std::vector<Index>& order,
+                                                 Schema& schema, const Runner& runner) {
+  load(raw, {order.begin(), order.begin() + std::min(count(order), policy_->warp_rows)}, schema, {}, runner);
+  const LogarithmChoice choice = choose_logarithms(schema, rows(), objective_, *policy_, runner);
+  std::vector<Input> kept;
+  std::vector<bool> is_unused;
+  for (Index j = 0; j < count(schema.inputs); ++j) {
+    if (choice.is_needless[j] && schema.inputs[j].kind == InputKind::logarithm) continue;
+    kept.push_back(std::move(schema.inputs[j]));
+    is_unused.push_back(choice.is_needless[j]);
+  }
+  schema.inputs = std::move(kept);
+  return is_unused;
+}
+
+void TrainingSet::learn(const RawRows& raw, std::vector<Index> order, const std::vector<Column>& columns,
+                        const Runner& runner) {
+  const bool may_warp = options_->family == Family::smoother && options_->update == Update::joint;
+  Schema schema = columns.empty() ? plain_schema(raw.x.cols)
+                                  : learn_schema(raw, order, columns, may_warp, *policy_, runner);
+  const std::vector<bool> is_unused = has_inputs_of(schema, InputKind::logarithm)
+                                          ? settle_logarithms(raw, order, schema, runner)
+                                          : std::vector<bool>();
+  load(raw, std::move(order), schema, is_unused, runner);
+  if (has_inputs_of(schema, InputKind::effect))
+    fit_effect_inputs({schema, *space_, *rows_, margin()}, *options_, objective_, *policy_, runner);
+  set_mean_fills(schema, scaling());
+  schema_ = std::make_shared<const Schema>(std::move(schema));
+  imputer_ = std::make_shared<const Imputer>(learn_imputer(rows()));
+}
+
+void TrainingSet::adopt(const RawRows& raw, std::vector<Index> order, const Ensemble& model,
+                        const Runner& runner) {
+  schema_ = model.schema;
+  imputer_ = model.imputer;
+  space_ = std::make_shared<InputSpace>(*schema_, *policy_);
+  space_->scaling = model.scaling;
+  rows_.emplace(raw, std::move(order), *schema_, space_, runner);
+  rows_->standardise(scaling(), objective_.has_log_link(), runner);
+  rows_->estimate_missing(raw, model.encoder());
+  space_->geometry = Geometry(rows(), runner);
+}
+
+Vector TrainingSet::unclipped(const std::vector<double>& row) const {
+  Vector z = Vector::Zero(rows().inputs());
+  if (row.empty()) return z;
+  Matrix inputs(1, z.size());
+  Encoder{*schema_, scaling(), imputer_.get()}.encode(InputMatrix::row_major(row.data(), 1, count(row)),
+                                                      output_view(inputs), "center");
+  for (const Index j : space_->geometry.varying)
+    z[j] = (inputs(0, j) - scaling().center[j]) / scaling().scale[j];
+  return z;
+}
+
+}  // namespace ridgepursuit
