@@ -43,11 +43,51 @@ def behaviour(model):
     return np.concatenate([np.ravel(part) for part in parts]).tolist()
 
 
+def mixed_table(n):
+    """A column of each kind that needs encoding."""
+    k = np.arange(n)
+    frame = pd.DataFrame(
+        {
+            "income": np.exp(3 * np.sin(1.7 * k) + 2 * np.sin(0.37 * k)),
+            "gappy": np.where(k % 11 == 3, np.nan, np.cos(0.61 * k)),
+            "coded": np.where(k % 13 == 4, -9999, np.cos(2.3 * k)),
+            "day": pd.Timestamp("2020") + pd.to_timedelta(k * 7 % 400, "D"),
+            "pair": np.array(["no", "yes"])[k % 2],
+            "colour": np.array(["red", "green", "blue", None, "red"])[k % 5],
+            "shop": [f"s{i % 121 if i > 0 else 'olo'}" for i in k],
+        }
+    )
+    y = np.log(frame["income"]) + np.sin(3 * frame["gappy"].fillna(0.4)) + k % 2 + (k % 5 == 3) + np.sin(k % 121)
+    return frame, (y + k * 7 % 400 / 200 + 0.1 * np.sin(5.1 * k)).to_numpy()
+
+
+def awkward_rows():
+    """Training rows; then a missing cell in each column in turn; then an unseen level in each category."""
+    rows = mixed_table(24)[0]
+    for place, name in enumerate(rows.columns, 14):
+        rows.loc[place, name] = None
+    for place, name in enumerate(["pair", "colour", "shop"], 21):
+        rows.loc[place, name] = "new"
+    return rows
+
+
+def awkward_behaviour(model):
+    rows = awkward_rows()
+    parts = [model.predict(rows, return_std=True), model.gradient(rows), model.transform(rows)]
+    return {"inputs": model.input_names_, "values": np.concatenate([np.ravel(part) for part in parts]).tolist()}
+
+
+def add_fixture(name, model, describe):
+    model.save(draft := FOLDER / "draft")
+    path = FOLDER / f"v{int.from_bytes(draft.read_bytes()[8:16], 'little')}-{name}.ridge"
+    if path.exists():
+        draft.unlink()
+    else:
+        draft.rename(path).with_suffix(".json").write_text(json.dumps(describe(model)) + "\n")
+
+
 if __name__ == "__main__":
     X, y = table(150)
     for name, (model, response) in kinds(y).items():
-        version = int.from_bytes(model.fit(X, response)._model.to_bytes()[8:16], "little")
-        path = FOLDER / f"v{version}-{name}.ridge"
-        if not path.exists():
-            model.save(path)
-            path.with_suffix(".json").write_text(json.dumps(behaviour(model)) + "\n")
+        add_fixture(name, model.fit(X, response), behaviour)
+    add_fixture("columns", rp.ProjectionPursuitRegressor(2).fit(*mixed_table(900)), awkward_behaviour)

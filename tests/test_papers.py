@@ -11,6 +11,7 @@ from sklearn.exceptions import ConvergenceWarning
 
 from common import base
 from ridgepursuit import ProjectionPursuitRegressor, RidgeletPursuitRegressor, SigmoidPursuitRegressor, smooth
+from ridgepursuit._estimator import fitted_model
 
 FAMILIES = [ProjectionPursuitRegressor, SigmoidPursuitRegressor, RidgeletPursuitRegressor]
 
@@ -60,8 +61,8 @@ def test_pure_ridgelet_pursuit_conserves_energy():
 def test_atoms_are_derivatives_of_a_gaussian(order, derivative):
     X, y, _, _ = base()
     model = RidgeletPursuitRegressor(1, update="pure", order=order).fit(X, y)
-    term = model._terms.info["terms"][0]
-    t = (X - X.mean(axis=0)) @ term["direction"] - term["atom"][1]
+    term = fitted_model(model).terms.each[0]
+    t = (X - X.mean(axis=0)) @ term.direction - term.atom[1]
     psi = hermeval(t, np.eye(derivative + 1)[-1]) * np.exp(-t * t / 2) / np.sqrt(factorial(derivative))
     assert_allclose(model.predict(X), y.mean() + psi * (psi @ (y - y.mean())) / (psi @ psi), atol=1e-10)
 

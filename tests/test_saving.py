@@ -7,8 +7,9 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal, assert_equal
 
 from common import ESTIMATORS, VARIANTS, base, base_for, each, run_python, values
-from ridgepursuit import ProjectionPursuitClassifier, ProjectionPursuitRegressor, load
-from saved_models import FOLDER, behaviour, kinds, table
+from ridgepursuit import LocalGreedyRegressor, ProjectionPursuitClassifier, ProjectionPursuitRegressor, load
+from ridgepursuit._native import core
+from saved_models import FOLDER, awkward_behaviour, behaviour, kinds, mixed_table, table
 
 
 def public_state(model):
@@ -31,7 +32,27 @@ def test_saved_models_of_every_version_still_open(kind):
     paths = sorted(FOLDER.glob(f"v*-{kind}.ridge"))
     assert paths
     for path in paths:
-        assert_allclose(behaviour(load(path)), json.loads(path.with_suffix(".json").read_text()), rtol=1e-7, atol=1e-10)
+        assert_allclose(behaviour(load(path)), json.loads(path.with_suffix(".json").read_text()), rtol=1e-9, atol=1e-10)
+
+
+@pytest.mark.filterwarnings("ignore::ridgepursuit.UnseenLevelWarning")
+@pytest.mark.parametrize("version", [1, 2])
+def test_saved_models_read_unseen_levels_and_missing_cells_as_they_did(version, tmp_path):
+    path = FOLDER / f"v{version}-columns.ridge"
+    expected = json.loads(path.with_suffix(".json").read_text())
+    load(path).save(tmp_path / "saved again")
+    for found in (awkward_behaviour(load(own)) for own in (path, tmp_path / "saved again")):
+        assert found["inputs"] == expected["inputs"]
+        assert_allclose(found["values"], expected["values"], rtol=1e-9, atol=1e-10)
+
+
+def test_the_metadata_is_strict_json(tmp_path):
+    X, y = mixed_table(300)
+    model = LocalGreedyRegressor(1, center=X.iloc[3], epsilon=1, tau=np.float32(0.01)).fit(X, y)
+    model.save(tmp_path / "model")
+    text = core.Model.load(bytes(tmp_path / "model")).metadata()
+    assert json.loads(text, parse_constant=pytest.fail)["ridgepursuit.python"]["class"] == "LocalGreedyRegressor"
+    assert_array_equal(load(tmp_path / "model").fit(X, y).predict(X), model.predict(X))
 
 
 def test_a_loaded_estimator_refits_as_the_original_would(tmp_path):
@@ -83,7 +104,7 @@ def test_any_cut_or_changed_byte_is_detected(saved):
 
 def test_newer_and_absurd_files_are_refused_under_a_memory_cap(saved):
     data = saved.read_bytes()
-    assert with_word(data, 8, 1) == data
+    assert with_word(data, 8, 2) == data
     for name, offset, value in [
         ("newer", 8, 99),
         ("long", 16, 2**60),
@@ -111,9 +132,16 @@ def test_newer_and_absurd_files_are_refused_under_a_memory_cap(saved):
         assert word in message
 
 
+def test_a_section_that_this_release_does_not_know_is_refused(saved):
+    data = saved.read_bytes()
+    saved.write_bytes(with_word(data, data.rindex(b"imputer"), int.from_bytes(b"kriging\5", "little")))
+    with pytest.raises(ValueError, match="does not know: it is from a newer"):
+        load(saved)
+
+
 def test_a_file_can_name_only_our_estimators(saved):
-    model = load(saved)._model
-    model.with_metadata(model.metadata().replace(b"ProjectionPursuitRegressor", b"load")).save(str(saved))
+    model = core.Model.load(bytes(saved))
+    model.with_metadata(model.metadata().replace(b"ProjectionPursuitRegressor", b"load")).save(bytes(saved))
     with pytest.raises(ValueError, match="Python state is damaged"):
         load(saved)
 

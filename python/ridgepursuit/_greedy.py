@@ -62,7 +62,7 @@ class GreedyModel(RidgeModel):
         if y.ndim == 0 or len(y) != table.shape[0]:
             raise ValueError(f"X and y differ in length: X has {table.shape[0]} rows and y has shape {y.shape}")
         responses = self._responses(y, weights)
-        weights = checked_weights(responses.weights(y, weights), len(y))
+        weights = checked_weights(responses.weights(y, weights, "y"), len(y))
         absent = [] if weights is None else np.flatnonzero(weights == 0).tolist()
         if weights is not None and absent:
             table, y, weights = table.keep(weights > 0), y[weights > 0], weights[weights > 0]
@@ -73,7 +73,7 @@ class GreedyModel(RidgeModel):
             rows = rows._replace(
                 x_val=self._read(X_val, reader, "X_val"),
                 y_val=_as_columns(responses.encode(y_val, "y_val")),
-                weights_val=responses.weights(y_val, None),
+                weights_val=responses.weights(y_val, None, "y_val"),
             )
         self._complete(options, rows, reader)
         model, summary = pursue(rows, options, self.n_threads, self.verbose)

@@ -24,7 +24,7 @@ class Numbers:
     def __init__(self, allows_several: bool) -> None:
         self._allows_several = allows_several
 
-    def weights(self, y: Any, given: Floats | None) -> Floats | None:
+    def weights(self, y: Any, given: Floats | None, name: str) -> Floats | None:
         return given
 
     def encode(self, y: Any, name: str) -> Floats:
@@ -82,28 +82,31 @@ class Classes:
             factors = 1 / np.bincount(codes, None if weights is None else weights[counted])
         else:
             factors = compute_class_weight(class_weight, classes=seen, y=labels)
-        self._factors = None if class_weight is None else dict(zip(seen.tolist(), factors, strict=True))
-        #: The classes that are fitted.
-        self.fitted = seen[factors != 0]
+        self._factors = np.zeros(len(self.classes))
+        self._factors[np.searchsorted(self.classes, seen)] = factors
+        self._fitted = np.flatnonzero(self._factors)
 
-    def weights(self, y: Any, given: Floats | None) -> Floats | None:
+    def _places(self, y: Any, name: str) -> NDArray[np.intp]:
+        labels = _labels(y, name)
+        if not np.isin(labels, self.classes).all():
+            raise ValueError(f"{name} has labels that y does not")
+        return np.searchsorted(self.classes, labels)
+
+    def weights(self, y: Any, given: Floats | None, name: str) -> Floats | None:
         """Times each row's class's."""
-        if self._factors is None:
+        if (self._factors == 1).all():
             return given
         weights = np.ones(len(y)) if given is None else given.copy()
-        seen, codes = np.unique(_labels(np.asanyarray(y)[weights > 0], "y"), return_inverse=True)
-        weights[weights > 0] *= np.array([self._factors.get(label, 1.0) for label in seen.tolist()])[codes]
+        weights[weights > 0] *= self._factors[self._places(np.asanyarray(y)[weights > 0], name)]
         return weights
 
     def encode(self, y: Any, name: str) -> Floats:
-        labels = _labels(y, name)
-        if not np.isin(labels, self.fitted).all():
-            raise ValueError(f"{name} has labels that no row of y with a weight has")
-        codes = np.searchsorted(self.fitted, labels)
-        return codes.astype(float) if len(self.fitted) <= 2 else np.eye(len(self.fitted))[codes]
+        """Rows of a class that is not fitted have no weight, so any code will do for them."""
+        codes = np.searchsorted(self._fitted, self._places(y, name)) % len(self._fitted)
+        return codes.astype(float) if len(self._fitted) <= 2 else np.eye(len(self._fitted))[codes]
 
     def finish(self, model: core.Model) -> core.Model:
-        if len(self.fitted) == len(self.classes):
+        if len(self._fitted) == len(self.classes):
             return model
-        model = model.truncated(0) if len(self.fitted) == 1 else model
-        return model.with_classes(np.searchsorted(self.classes, self.fitted).tolist(), len(self.classes))
+        model = model.truncated(0) if len(self._fitted) == 1 else model
+        return model.with_classes(self._fitted.tolist(), len(self.classes))

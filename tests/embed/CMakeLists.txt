@@ -12,6 +12,13 @@ find_package(Eigen3 CONFIG REQUIRED PATH_SUFFIXES cmeel.prefix/share/eigen3/cmak
 add_executable(c_host host.c)
 target_link_libraries(c_host PRIVATE ridgepursuit::core m)
 
+add_executable(raw_host raw_host.c)
+target_link_libraries(raw_host PRIVATE ridgepursuit::core m)
+
+find_package(OpenMP REQUIRED COMPONENTS C)
+add_executable(wary_host wary_host.c)
+target_link_libraries(wary_host PRIVATE ridgepursuit::core OpenMP::OpenMP_C m)
+
 add_executable(cpp_host host.cpp)
 target_link_libraries(cpp_host PRIVATE ridgepursuit::core)
 

@@ -38,15 +38,11 @@ double tail_ratio(const std::vector<double>& sorted, const DataPolicy& policy, c
 /// The shift that puts the least of these right-skewed numbers a little above zero.
 double shift_for(const std::vector<double>& sorted, const DataPolicy& policy) {
   const double least = sorted[0];
-  if (least > 0 && tail_ratio(sorted, policy, [](double x) { return std::log(x); }) < policy.skew_ratio)
+  if (least > 0 &&
+      tail_ratio(sorted, policy, [&](double x) { return std::log(x / least); }) < policy.skew_ratio)
     return 0;
   const auto above = std::upper_bound(sorted.begin(), sorted.end(), least);
-  const double offset = above[static_cast<Index>(policy.shift_quantile * real(sorted.end() - above))] - least;
-  // Two digits of the offset are enough, and give the input a short name.
-  const double exponent = std::floor(std::log10(offset)) - 1;
-  const double power = std::pow(10.0, std::abs(exponent));
-  return exponent < 0 ? std::round((offset - least) * power) / power
-                      : std::round((offset - least) / power) * power;
+  return above[static_cast<Index>(policy.shift_quantile * real(sorted.end() - above))] - least - least;
 }
 
 }  // namespace
@@ -84,7 +80,8 @@ std::optional<Input> suggest_logarithm(const std::vector<double>& sorted, const 
   if (input.sign < 0) std::transform(sorted.rbegin(), sorted.rend(), turned.begin(), std::negate<>());
   input.shift = shift_for(turned, policy);
   input.floor = policy.logarithm_floor * (turned[0] + input.shift);
-  if (!(std::isnormal(input.floor) && input.floor > 0 && turned.back() + input.shift < 1e300)) return {};
+  if (!(std::isnormal(input.floor) && input.floor > 0 && (turned.back() + input.shift) / input.floor < 1e300))
+    return {};
   return input;
 }
 

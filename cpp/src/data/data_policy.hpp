@@ -8,9 +8,11 @@ namespace ridgepursuit {
 struct DataPolicy {
   // Categories.
 
-  /// A category with more levels gets one effect for each, shared by all terms, in place of a weight in each.
-  Index most_weighted_levels = 32;
-  /// The same befalls the largest categories while all together have more levels than this.
+  /// Each level has its own weight in each term, if its category has at most this many levels...
+  Index few_levels = 32;
+  /// ...or this many rows for each. Otherwise it has one effect, which all terms share.
+  Index least_rows_per_level = 20;
+  /// The largest categories get effects too, while all together have more levels than this.
   Index most_level_inputs = 512;
   /// With many outputs, a level has effects on only their leading principal components.
   Index most_effects_per_level = 8;

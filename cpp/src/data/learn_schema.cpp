@@ -21,11 +21,23 @@ std::string number_text(double value) {
   return {text.data(), std::to_chars(text.data(), text.data() + text.size(), value).ptr};
 }
 
-std::string logarithm_name(const std::string& column, const Input& input) {
-  if (input.sign < 0)
-    return "log(" + (input.shift == 0 ? "-" : number_text(input.shift) + " - ") + column + ")";
-  const std::string shift = (input.shift < 0 ? " - " : " + ") + number_text(std::abs(input.shift));
-  return "log(" + column + (input.shift == 0 ? "" : shift) + ")";
+/// The shift is given to three digits of the least argument, which is all that a logarithm can tell apart.
+std::string logarithm_name(const std::string& column, const Input& input, const DataPolicy& policy) {
+  const double exponent = std::floor(std::log10(input.floor / policy.logarithm_floor)) - 2;
+  const double power = std::pow(10.0, std::abs(exponent));
+  const double shift =
+      exponent < 0 ? std::round(input.shift * power) / power : std::round(input.shift / power) * power;
+  if (input.sign < 0) return "log(" + (shift == 0 ? "-" : number_text(shift) + " - ") + column + ")";
+  return "log(" + column + (shift == 0 ? "" : (shift < 0 ? " - " : " + ") + number_text(std::abs(shift))) +
+         ")";
+}
+
+/// Divides a logarithm's argument by a power of two near its floor. That only moves the input, and makes its
+/// rounding, and so the fit, independent of the column's units.
+Input without_units(Input input) {
+  const int exponent = std::ilogb(input.floor);
+  for (double* number : {&input.sign, &input.shift, &input.floor}) *number = std::ldexp(*number, -exponent);
+  return input;
 }
 
 /// The first numbers of a shuffled column, and all others that lie far beyond those, in ascending order.
@@ -60,8 +72,8 @@ std::vector<Input> number_inputs(Column& column, std::vector<double> numbers, bo
   std::vector<Input> inputs{{column.name}};
   const bool may_warp = suggests_logarithm && column.kind == ColumnKind::number;
   if (std::optional<Input> logarithm = may_warp ? suggest_logarithm(numbers, policy) : std::nullopt) {
-    logarithm->name = logarithm_name(column.name, *logarithm);
-    inputs.push_back(std::move(*logarithm));
+    logarithm->name = logarithm_name(column.name, *logarithm, policy);
+    inputs.push_back(without_units(std::move(*logarithm)));
   }
   for (Input& input : inputs) input.fill = input_value(input, middle, kNumber);
   for (Index gap = 0; gap < count(column.gaps); ++gap) {
@@ -91,8 +103,8 @@ std::vector<Input> effect_inputs(const Column& column, Index effects) {
 }
 
 /// The categories with the fewest levels get an input for each, as far as the policy allows.
-void add_category_inputs(const std::vector<Column>& columns, Index outputs, const DataPolicy& policy,
-                         std::vector<std::vector<Input>>& inputs) {
+void add_category_inputs(const std::vector<Column>& columns, Index rows, Index outputs,
+                         const DataPolicy& policy, std::vector<std::vector<Input>>& inputs) {
   const Index effects = std::min(outputs, policy.most_effects_per_level);
   Index spare = policy.most_level_inputs;
   for (const Index j :
@@ -100,8 +112,9 @@ void add_category_inputs(const std::vector<Column>& columns, Index outputs, cons
     if (columns[j].kind != ColumnKind::category) continue;
     const Index levels = count(columns[j].levels);
     spare -= levels;
-    const bool has_few = levels <= effects + 1 || (levels <= policy.most_weighted_levels && spare >= 0);
-    inputs[j] = has_few ? level_inputs(columns[j]) : effect_inputs(columns[j], effects);
+    const bool has_rows = levels <= policy.few_levels || rows >= policy.least_rows_per_level * levels;
+    const bool has_weights = levels <= effects + 1 || (has_rows && spare >= 0);
+    inputs[j] = has_weights ? level_inputs(columns[j]) : effect_inputs(columns[j], effects);
   }
 }
 
@@ -139,7 +152,7 @@ Schema learn_schema(const RawRows& raw, const std::vector<Index>& order, std::ve
       column.levels.emplace_back(kMissingName);
     }
   });
-  add_category_inputs(columns, raw.y.cols, policy, inputs);
+  add_category_inputs(columns, count(order), raw.y.cols, policy, inputs);
   Schema schema = joined(std::move(columns), std::move(inputs));
   std::vector<Input>& all = schema.inputs;
   const auto is_logarithm = [](const Input& input) { return input.kind == InputKind::logarithm; };
@@ -150,9 +163,16 @@ Schema learn_schema(const RawRows& raw, const std::vector<Index>& order, std::ve
   return schema;
 }
 
-void set_mean_fills(Schema& schema, const Scaling& scaling) {
+void finish_schema(Schema& schema, Scaling& scaling) {
   for (Index j = 0; j < count(schema.inputs); ++j) {
-    if (schema.columns[schema.inputs[j].column].gaps.empty()) schema.inputs[j].fill = scaling.center[j];
+    Input& input = schema.inputs[j];
+    if (schema.columns[input.column].gaps.empty()) input.fill = scaling.center[j];
+    if (input.kind != InputKind::logarithm) continue;
+    const double factor = std::abs(input.sign);
+    for (double* number : {&input.sign, &input.shift, &input.floor}) *number /= factor;
+    for (double* value : {&input.fill, &scaling.center[j], &scaling.clip_low[j], &scaling.clip_high[j],
+                          &scaling.seen_low[j], &scaling.seen_high[j]})
+      *value -= std::log(factor);
   }
 }
 

@@ -87,7 +87,8 @@ void fit_effect_inputs(const UnfinishedRows& rows, const Options& options, const
   };
   fit_beside({{}, objective.constant(all.y(), all.weights())});
   const bool has_noise_to_remove = !of_other_inputs.varying.empty() || !objective.is_least_squares();
-  if (has_noise_to_remove && policy.pilot_terms > 0)
+  // With several outputs, a first fit mixes the effects of a level, and cannot say what each one adds.
+  if (has_noise_to_remove && all.outputs() == 1 && policy.pilot_terms > 0)
     fit_beside(pilot_fit(all, options, objective, policy, runner));
 }
 

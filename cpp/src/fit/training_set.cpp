@@ -88,7 +88,7 @@ void TrainingSet::learn(const RawRows& raw, std::vector<Index> order, const std:
   load(raw, std::move(order), schema, is_unused, runner);
   if (has_inputs_of(schema, InputKind::effect))
     fit_effect_inputs({schema, *space_, *rows_, margin()}, *options_, objective_, *policy_, runner);
-  set_mean_fills(schema, scaling());
+  finish_schema(schema, space_->scaling);
   schema_ = std::make_shared<const Schema>(std::move(schema));
   imputer_ = std::make_shared<const Imputer>(learn_imputer(rows()));
 }
