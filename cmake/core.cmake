@@ -7,17 +7,16 @@ set(ridgepursuit_kernels
     base/linalg.cpp
     base/sort.cpp
     base/thin_products.cpp
-    data/block.cpp
+    
     model/band_kernel.cpp
     model/block_functions.cpp
     model/mother.cpp
     model/shape.cpp
     model/term.cpp
     objective/loss.cpp
-    optimise/block_values.cpp
+    
     optimise/gram.cpp
-    optimise/jacobian.cpp
-    optimise/row_sums.cpp
+    optimise/jacobian_writer.cpp
     propose/rough_trigonometry.cpp)
 list(TRANSFORM ridgepursuit_kernels PREPEND ${PROJECT_SOURCE_DIR}/cpp/src/)
 
@@ -78,6 +77,7 @@ function(ridgepursuit_add_cores lowest)
   list(REMOVE_ITEM shared ${ridgepursuit_kernels})
   add_library(ridgepursuit_shared OBJECT ${shared})
   ridgepursuit_compile_as_core(ridgepursuit_shared ${lowest})
+  target_compile_options(ridgepursuit_shared PRIVATE $<$<CONFIG:Release>:-O2 -ftree-vectorize>) # Quicker to compile.
   if(RIDGEPURSUIT_TUNING OR RIDGEPURSUIT_DEVELOP)
     ridgepursuit_allow_tuning(ridgepursuit_shared)
   endif()

@@ -26,8 +26,12 @@ Result any_product(const Operand& a, const Operand& b) {
       return out;
     }
   }
-  if (b.cols() == 1 || b.cols() > kThinColumns) return a * b;
+  
   Result out = Result::Zero(a.rows(), b.cols());
+  if (b.cols() == 1) {
+    out.col(0).noalias() += a * b.col(0);
+    return out;
+  }
   for (Index first = 0; first < a.rows(); first += kThinRows) {
     const Index rows = std::min(kThinRows, a.rows() - first);
     // Prefetchers follow only so many columns at once.
@@ -42,8 +46,12 @@ Result any_product(const Operand& a, const Operand& b) {
 
 template <class Result, class Operand>
 Result any_cross(const Operand& a, const Operand& b) {
-  if (b.cols() == 1 || b.cols() > kThinColumns || a.rows() < 64) return a.transpose() * b;
+  
   Result sum = Result::Zero(a.cols(), b.cols());
+  if (b.cols() == 1) {
+    sum.col(0).noalias() += a.transpose() * b.col(0);
+    return sum;
+  }
   for (Index first = 0; first < a.rows(); first += kThinRows) {
     const Index rows = std::min(kThinRows, a.rows() - first);
     add_thin_cross(Operand(a.middleRows(first, rows)), Operand(b.middleRows(first, rows)), sum);
@@ -53,6 +61,7 @@ Result any_cross(const Operand& a, const Operand& b) {
 
 }  // namespace
 
+double dot(const VectorRef& a, const VectorRef& b) { return a.dot(b); }
 Matrix product(const MatrixRef& a, const MatrixRef& b) { return any_product<Matrix>(a, b); }
 FloatMatrix product(const FloatMatrixRef& a, const FloatMatrixRef& b) {
   return any_product<FloatMatrix>(a, b);
@@ -69,12 +78,18 @@ void add_outer(Eigen::Ref<FloatMatrix> sum, const FloatMatrixRef& a) {
 
 void add_inner(Eigen::Ref<Matrix> sum, const MatrixRef& a) {
   if (a.cols() > 2 * kThinColumns) {
-    sum.selfadjointView<Eigen::Upper>().rankUpdate(a.transpose());
+    add_outer(sum, Matrix(a.transpose()));
     return;
   }
   for (Index first = 0; first < a.cols(); first += 3) {
     const Index end = std::min(first + 3, a.cols());
     add_thin_cross(a.leftCols(end), a.middleCols(first, end - first), sum.block(0, first, end, end - first));
+  }
+}
+
+void mirror_upper(Matrix& square) {
+  for (Index j = 0; j < square.cols(); ++j) {
+    for (Index i = j + 1; i < square.rows(); ++i) square(i, j) = square(j, i);
   }
 }
 

@@ -60,6 +60,7 @@ void fill(MatrixView<T> out, int value) {
   }
 }
 
+double dot(const VectorRef& a, const VectorRef& b);
 Matrix product(const MatrixRef& a, const MatrixRef& b);
 FloatMatrix product(const FloatMatrixRef& a, const FloatMatrixRef& b);
 /// a' b
@@ -70,6 +71,9 @@ void add_outer(Eigen::Ref<Matrix> sum, const MatrixRef& a);
 void add_outer(Eigen::Ref<FloatMatrix> sum, const FloatMatrixRef& a);
 /// Adds a' a to the upper triangle of `sum`, and overwrites some of the rest.
 void add_inner(Eigen::Ref<Matrix> sum, const MatrixRef& a);
+
+/// Copies the upper triangle onto the lower one.
+void mirror_upper(Matrix& square);
 
 /// A = L L', from the lower triangle of A.
 class Cholesky {

@@ -22,13 +22,13 @@ double weighted_quantile(const VectorRef& values, const VectorRef& weights, doub
   return values.maxCoeff();
 }
 
-double robust_deviation(const Vector& residuals, const VectorRef& weights) {
+double robust_deviation(const VectorRef& values, double center, const VectorRef& weights) {
   constexpr double kGaussianDeviationPerMedian = 1.4826;
   // The median distance is nil when most responses tie; a share of a high quantile then keeps the scale
   // alive.
   constexpr double kHighLevel = 0.9;
   constexpr double kShareOfHigh = 0.05;
-  const Vector distance = residuals.cwiseAbs();
+  const Vector distance = (values.array() - center).abs();
   const double typical = weighted_quantile(distance, weights, 0.5);
   const double high = weighted_quantile(distance, weights, kHighLevel);
   return kGaussianDeviationPerMedian *

@@ -10,8 +10,8 @@ inline double median(const Vector& values) { return order_statistic(values, valu
 
 double weighted_quantile(const VectorRef& values, const VectorRef& weights, double level);
 
-/// A standard deviation about zero that outliers do not move.
-double robust_deviation(const Vector& residuals, const VectorRef& weights);
+/// A standard deviation about `center` that outliers do not move.
+double robust_deviation(const VectorRef& values, double center, const VectorRef& weights);
 
 /// Indices that put `keys` in ascending order, ties in their given order.
 std::vector<Index> ascending(const VectorRef& keys);

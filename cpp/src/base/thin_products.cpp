@@ -6,7 +6,7 @@ namespace ridgepursuit {
 namespace {
 
 template <class Scalar>
-using Input = Eigen::Ref<const MatrixOf<Scalar>>;
+using Operand = Eigen::Ref<const MatrixOf<Scalar>>;
 template <class Scalar>
 using Output = Eigen::Ref<MatrixOf<Scalar>>;
 
@@ -18,7 +18,7 @@ void in_tiles(Index first, Index end, const Body& body) {
 }
 
 template <int Rows, int Columns, class Scalar>
-void product_tile(const Input<Scalar>& tall, const Input<Scalar>& small, Output<Scalar>& out, Index row,
+void product_tile(const Operand<Scalar>& tall, const Operand<Scalar>& small, Output<Scalar>& out, Index row,
                   Index column) {
   using Strip = Eigen::Array<Scalar, Rows, 1>;
   std::array<Strip, Columns> sums;
@@ -33,7 +33,7 @@ void product_tile(const Input<Scalar>& tall, const Input<Scalar>& small, Output<
 }
 
 template <class Scalar>
-void product_of(const Input<Scalar>& tall, const Input<Scalar>& small, Output<Scalar>& out) {
+void product_of(const Operand<Scalar>& tall, const Operand<Scalar>& small, Output<Scalar>& out) {
   constexpr int kRows = 2 * kRegister<Scalar>;
   in_tiles<5>(0, small.cols(), [&](Index column, auto width) {
     Index row = 0;
@@ -44,7 +44,7 @@ void product_of(const Input<Scalar>& tall, const Input<Scalar>& small, Output<Sc
 }
 
 template <int Left, int Right, class Scalar>
-void cross_tile(const Input<Scalar>& a, const Input<Scalar>& b, Output<Scalar>& sum, Index left,
+void cross_tile(const Operand<Scalar>& a, const Operand<Scalar>& b, Output<Scalar>& sum, Index left,
                 Index right) {
   using Strip = Eigen::Array<Scalar, kRegister<Scalar>, 1>;
   std::array<Strip, std::size_t{Left} * Right> sums;
@@ -69,7 +69,7 @@ void cross_tile(const Input<Scalar>& a, const Input<Scalar>& b, Output<Scalar>& 
 }
 
 template <class Scalar>
-void cross_of(const Input<Scalar>& a, const Input<Scalar>& b, Output<Scalar>& sum) {
+void cross_of(const Operand<Scalar>& a, const Operand<Scalar>& b, Output<Scalar>& sum) {
   in_tiles<4>(0, a.cols(), [&](Index left, auto height) {
     in_tiles<3>(0, b.cols(), [&](Index right, auto width) {
       cross_tile<decltype(height)::value, width(), Scalar>(a, b, sum, left, right);

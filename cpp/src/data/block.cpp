@@ -122,7 +122,7 @@ void Block::accumulate_on(const std::vector<Index>& support, const VectorRef& va
   Index done = -1;
   for (const Index j : support) {
     if (!layout.is_level(j)) {
-      sums[j] += numbers.col(layout.number_of[j]).dot(values);
+      sums[j] += dot(numbers.col(layout.number_of[j]), values);
     } else if (layout.category_of[j] != done) {
       done = layout.category_of[j];
       add_level_sums(*this, done, values.data(), sums);
@@ -144,7 +144,7 @@ MatrixRef Block::dense(Matrix& scratch) const {
   return scratch;
 }
 
-double Block::mean(const VectorRef& values) const { return values.dot(weights()) / weights().sum(); }
+double Block::mean(const VectorRef& values) const { return dot(values, weights()) / weights().sum(); }
 
 SingleBlock::SingleBlock(Block rows, const Runner& runner)
     : rows_(rows), numbers_(rows.size, count(rows.source->layout().stored)) {

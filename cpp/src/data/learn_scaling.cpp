@@ -110,7 +110,7 @@ void set_response_units(InputSpace& space, Block rows, ResponseUnits units) {
     if (units == ResponseUnits::robust && found.deviation > 0) {
       const Block some = rows.head(space.policy->scaling_rows);
       const double center = weighted_quantile(y.head(some.size), some.weights(), 0.5);
-      const double deviation = robust_deviation(y.head(some.size).array() - center, some.weights());
+      const double deviation = robust_deviation(y.head(some.size), center, some.weights());
       if (deviation > 0) found = {center, deviation};
     }
     scaling.y_center[k] = found.mean;

@@ -28,9 +28,10 @@ Matrix joint_covariance(Block rows, const Vector& mean, const Runner& runner) {
     }
     return sum;
   };
-  const Matrix total =
+  Matrix total =
       runner.sum_parts(rows.size, std::max<Index>(1024, 8 * size), real(size * size) / 20, sum_part);
-  return Matrix(total.selfadjointView<Eigen::Upper>()) / rows.weights().sum();
+  mirror_upper(total);
+  return total / rows.weights().sum();
 }
 
 }  // namespace

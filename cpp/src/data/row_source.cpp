@@ -41,11 +41,12 @@ void encode_numbers(const RawRows& raw, const std::vector<Index>& rows, const Sc
                   // Effects are fitted later, unless the schema is another model's.
                   if (input.kind == InputKind::effect && input.effects.empty())
                     return std::fill(out + first, out + end, 0.0);
-                  for (Index i = first; i < end; ++i) out[i] = cells[rows[i]];
                   const bool is_own_input = input.kind == InputKind::value && column.gaps.empty();
                   for (Index i = first; i < end; ++i) {
-                    if (!is_own_input || !std::isfinite(out[i]))
-                      out[i] = input_value(input, out[i], cell_state(column, out[i], raw.name));
+                    const double cell = cells[rows[i]];
+                    out[i] = is_own_input && std::isfinite(cell)
+                                 ? cell
+                                 : input_value(input, cell, cell_state(column, cell, raw.name));
                   }
                 });
 }

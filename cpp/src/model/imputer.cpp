@@ -25,7 +25,7 @@ double low_rank_part(const Imputer& imputer, Index input, const ByFactor& sums) 
   return total;
 }
 
-double dot(const ByMissing& a, const ByMissing& b, Index size) {
+double inner(const ByMissing& a, const ByMissing& b, Index size) {
   return std::inner_product(a.begin(), a.begin() + size, b.begin(), 0.0);
 }
 
@@ -42,20 +42,20 @@ void Imputer::estimate(const Scaling& scaling, VectorView<const Index> missing, 
   for (Index m = 0; m < size; ++m) residual[m] = -low_rank_part(*this, missing[m], sums);
   ByMissing direction = residual;
   ByMissing image{};
-  const double first_squares = dot(residual, residual, size);
+  const double first_squares = inner(residual, residual, size);
   double squares = first_squares;
   for (int step = 0; step < kGradientSteps && squares > kNegligibleResidual * first_squares; ++step) {
     sums.fill(0);
     for (Index m = 0; m < size; ++m) add_factors(*this, missing[m], direction[m], sums);
     for (Index m = 0; m < size; ++m)
       image[m] = diagonal[missing[m]] * direction[m] + low_rank_part(*this, missing[m], sums);
-    const double length = squares / dot(direction, image, size);
+    const double length = squares / inner(direction, image, size);
     if (!(length > 0 && length < kInfinity)) break;
     for (Index m = 0; m < size; ++m) {
       z[m] += length * direction[m];
       residual[m] -= length * image[m];
     }
-    const double next_squares = dot(residual, residual, size);
+    const double next_squares = inner(residual, residual, size);
     for (Index m = 0; m < size; ++m) direction[m] = residual[m] + next_squares / squares * direction[m];
     squares = next_squares;
   }

@@ -48,6 +48,12 @@ Vector Shape::values(const MatrixRef& t) const {
   return value;
 }
 
+void Shape::add_runs(const double* t, const double* factors, Index n, double* sums) const {
+  for_each_run(t, n, [=](Index i, Index, Index at, const Eigen::Vector4d& b) {
+    Eigen::Map<Eigen::Vector4d>(sums + 4 * at) += factors[i] * b;
+  });
+}
+
 void Shape::evaluate_curve(const double* t, Index n, double* value, double* slope) const {
   const Eigen::Map<const Array> given(t, n);
   const bool has_limits = n > 0 && !(given.minCoeff() >= low[0] && given.maxCoeff() <= high[0]);

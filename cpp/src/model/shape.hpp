@@ -63,6 +63,9 @@ class Shape {
     }
   }
 
+  /// Adds each row's runs, times its factor, to sums[4 * first coefficient], ...
+  void add_runs(const double* t, const double* factors, Index n, double* sums) const;
+
  private:
   void evaluate_curve(const double* t, Index n, double* value, double* slope) const;
   void evaluate_surface(const double* t, Index n, double* value, double* slope) const;

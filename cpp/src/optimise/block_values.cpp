@@ -27,6 +27,10 @@ Block BlockValues::evaluate(Index first, Index size) {
   return block;
 }
 
+Matrix BlockValues::by_term(const Matrix& by_output) const {
+  return product(by_output, loadings.transpose());
+}
+
 Matrix BlockValues::atom_derivatives(Index m) const {
   const Shape& shape = state_->ridges[m].shape();
   const double amplitude = shape.coefficients()[0];

@@ -21,6 +21,8 @@ class BlockValues {
     }
   }
 
+  /// Turns derivatives by each output into derivatives by each term's value.
+  Matrix by_term(const Matrix& by_output) const;
   /// An atom's derivatives by c and by b.
   Matrix atom_derivatives(Index m) const;
 

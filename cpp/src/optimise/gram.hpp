@@ -30,8 +30,8 @@ class Gram {
   /// Zeroes and returns the transposed Jacobian of a block: one column a row.
   MatrixOf<Scalar>& start_block(Index rows);
   void add_block(const std::vector<Run>& runs);
-  /// The upper triangle.
-  auto sum() const { return sum_.topRows(sum_.cols()); }
+  /// Only the upper triangle counts, and rows beyond the last column are padding.
+  const MatrixOf<Scalar>& sum() const { return sum_; }
 
  private:
   void add_run(const Run& run);

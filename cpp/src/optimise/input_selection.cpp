@@ -48,8 +48,7 @@ bool selects_inputs(const TermSpec& spec) {
   const Geometry& geometry = spec.geometry();
   return !spec.is_sparse() && geometry.well_conditioned &&
          geometry.inputs_per_row < spec.policy().selective_inputs_per_row &&
-         count(spec.inputs()) >
-             spec.policy().selective_inputs;
+         count(spec.inputs()) > spec.policy().selective_inputs;
 }
 
 bool revise_support(Ridge& ridge, bool is_nearly_exact) {

@@ -8,15 +8,6 @@
 #include "optimise/sampled_gram.hpp"
 
 namespace ridgepursuit {
-namespace {
-
-/// Makes steps along `normal` costly.
-void stiffen(Eigen::Ref<Matrix> block, const Vector& normal, double stiffness) {
-  block.noalias() += stiffness * normal * normal.transpose();
-}
-
-}  // namespace
-
 JointProblem::JointProblem(FitState state, Block rows, Matrix offset, const Runner& runner)
     : state_(std::move(state)),
       rows_(rows),

@@ -1,5 +1,7 @@
 #include "optimise/row_sums.hpp"
 
+#include <utility>
+
 #include "optimise/block_values.hpp"
 
 namespace ridgepursuit {
@@ -14,39 +16,42 @@ RowSums sum_part(const FitState& state, const Layout& layout, BlockValues values
   sums.by_rest.setZero(layout.size);
   Matrix& by_direction = sums.by_direction = Matrix::Zero(values.directions.rows(), values.directions.cols());
   // A column for each start of a run keeps consecutive rows from writing to overlapping addresses.
-  Eigen::Matrix4Xd by_run = Eigen::Matrix4Xd::Zero(4, layout.size);
+  Matrix by_run = Matrix::Zero(4, layout.size);
   values.for_each_block(first, size, runner, [&](Block block) {
     const VectorRef w = block.weights();
     const Matrix unweighted = loss.pull(block.y(), values.eta);
-    sums.deviance += w.dot(loss.deviance(block.y(), values.eta));
-    sums.squared_pulls += w.dot(unweighted.rowwise().squaredNorm());
-    if (loss.estimates_dispersion())
-      sums.curvature += w.dot(loss.curvature(block.y(), values.eta).rowwise().sum());
-    const Matrix pull = w.asDiagonal() * unweighted;
-    const Matrix alongs = layout.loadings > 0 ? product(pull, values.loadings.transpose()) : Matrix();
-    sums.by_rest.segment(layout.intercept, pull.cols()) += pull.colwise().sum();
+    sums.deviance += dot(w, loss.deviance(block.y(), values.eta));
+
+    Matrix pull(block.size, unweighted.cols());
+    const Matrix curvature = loss.estimates_dispersion() ? loss.curvature(block.y(), values.eta) : Matrix();
+    for (Index k = 0; k < pull.cols(); ++k) {
+      pull.col(k) = w.cwiseProduct(unweighted.col(k));
+      sums.by_rest[layout.intercept + k] += dot(w, unweighted.col(k));
+      sums.squared_pulls += dot(pull.col(k), unweighted.col(k));
+      if (curvature.size() > 0) sums.curvature += dot(w, curvature.col(k));
+    }
+    const Matrix alongs = layout.loadings > 0 ? values.by_term(pull) : Matrix();
+
     for (Index m = 0; m < count(layout.ridges); ++m) {
       const Layout::Slots& slots = layout.ridges[m];
       const Shape& shape = state.ridges[m].shape();
-      const VectorRef along = layout.loadings > 0 ? alongs.col(m) : pull.col(0);
+      const VectorRef along = layout.loadings > 0 ? alongs.col(m) : std::as_const(pull).col(0);
       if (layout.loadings > 0)
         sums.by_rest.segment(slots.loadings, layout.loadings) += cross(pull, values.value.col(m));
       if (shape.is_atom()) {
-        sums.by_rest.segment<2>(slots.coefficients) += cross(values.atom_derivatives(m), along);
+        sums.by_rest.segment(slots.coefficients, 2) += cross(values.atom_derivatives(m), along);
       } else {
-        shape.for_each_run(&values.t(0, dims * m), block.size,
-                           [runs = &by_run(0, slots.coefficients), factors = along.data()](
-                               Index i, Index, Index at, const Eigen::Vector4d& b) {
-                             Eigen::Map<Eigen::Vector4d>(runs + 4 * at) += factors[i] * b;
-                           });
+        shape.add_runs(&values.t(0, dims * m), along.data(), block.size, &by_run(0, slots.coefficients));
       }
-      values.slope.middleCols(dims * m, dims).array().colwise() *= along.array();
+      for (Index axis = 0; axis < dims; ++axis) values.slope.col(dims * m + axis).array() *= along.array();
     }
     if (all_inputs) by_direction += block.accumulate(values.slope);
     for (Index p = 0; !all_inputs && p < by_direction.cols(); ++p)
       block.accumulate_on(state.ridges[p / dims].support, values.slope.col(p), &by_direction(0, p));
   });
-  for (Index at = layout.dense; at + 4 <= layout.size; ++at) sums.by_rest.segment<4>(at) += by_run.col(at);
+  for (Index at = layout.dense; at + 4 <= layout.size; ++at) {
+    for (Index k = 0; k < 4; ++k) sums.by_rest[at + k] += by_run(k, at);
+  }
   return sums;
 }
 

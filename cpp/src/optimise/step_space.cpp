@@ -30,4 +30,10 @@ void StepSpace::move(Eigen::Ref<Vector> direction, const VectorRef& step) const 
   }
 }
 
+void stiffen(Eigen::Ref<Matrix> hessian, const Vector& normal, double stiffness) {
+  for (Index j = 0; j < normal.size(); ++j) {
+    for (Index i = 0; i < normal.size(); ++i) hessian(i, j) += stiffness * normal[i] * normal[j];
+  }
+}
+
 }  // namespace ridgepursuit

@@ -46,4 +46,7 @@ class StepSpace {
   Matrix basis_;
 };
 
+/// Makes steps along `normal` costly in a Hessian.
+void stiffen(Eigen::Ref<Matrix> hessian, const Vector& normal, double stiffness);
+
 }  // namespace ridgepursuit

@@ -13,8 +13,7 @@ Vector mean_squared_slopes(const FitState& state, Block rows, const Matrix& offs
         values.for_each_block(first, size, runner, [&](Block block) {
           const Matrix curvature = state.objective.curvature(block.y(), values.eta);
           for (Index k = 0; k < curvature.cols(); ++k) {
-            const Matrix factors = product(state.objective.output_mix(curvature, block.weights(), k),
-                                           values.loadings.transpose());
+            const Matrix factors = values.by_term(state.objective.output_mix(curvature, block.weights(), k));
             for (Index p = 0; p < values.slope.cols(); ++p)
               sums[p / values.dims] +=
                   values.slope.col(p).cwiseProduct(factors.col(p / values.dims)).squaredNorm();

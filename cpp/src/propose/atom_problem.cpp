@@ -220,7 +220,8 @@ void AtomProblem::linearise() {
     jacobian.col(inputs) *= -1;
     add_inner(sum, jacobian);
   };
-  hessian_ = sum_blocks(sampled.rows(), inputs + 3, inputs + 3, add_products).selfadjointView<Eigen::Upper>();
+  hessian_ = sum_blocks(sampled.rows(), inputs + 3, inputs + 3, add_products);
+  mirror_upper(hessian_);
   hessian_ *= real(rows.size) / real(sampled.rows());
   // The linear coefficients are already at their constrained best.
   descent_.setZero(inputs + 3);
@@ -235,8 +236,7 @@ double AtomProblem::attempt(double damping) {
   Matrix hessian = hessian_;
   // Damping follows the inputs' covariance, so that it bounds the change in the projections.
   hessian.topLeftCorner(inputs, inputs) += damping * hessian_(inputs, inputs) * covariance_;
-  hessian.topLeftCorner(inputs, inputs).noalias() +=
-      1e4 * hessian.diagonal().head(inputs).sum() * held_ * held_.transpose();
+  stiffen(hessian.topLeftCorner(inputs, inputs), held_, 1e4 * hessian.diagonal().head(inputs).sum());
   hessian(inputs, inputs) *= 1 + damping;
   hessian.diagonal().array() = hessian.diagonal().array() * (1 + 1e-10) + 1e-200;
   const Cholesky factor(std::move(hessian));
