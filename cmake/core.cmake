@@ -77,7 +77,7 @@ function(ridgepursuit_add_cores lowest)
   list(REMOVE_ITEM shared ${ridgepursuit_kernels})
   add_library(ridgepursuit_shared OBJECT ${shared})
   ridgepursuit_compile_as_core(ridgepursuit_shared ${lowest})
-  target_compile_options(ridgepursuit_shared PRIVATE $<$<CONFIG:Release>:-O2 -ftree-vectorize>) # Quicker to compile.
+  target_compile_options(ridgepursuit_shared PRIVATE $<$<CONFIG:Release>:-O2 -ftree-vectorize -funswitch-loops>) # Quicker to compile.
   if(RIDGEPURSUIT_TUNING OR RIDGEPURSUIT_DEVELOP)
     ridgepursuit_allow_tuning(ridgepursuit_shared)
   endif()

@@ -2,11 +2,14 @@
 #include <chrono>
 #include <cstdio>
 
+#include "base/statistics.hpp"
 #include "cases.hpp"
+#include "fit/training_set.hpp"
 #include "optimise/jacobian.hpp"
 #include "optimise/row_sums.hpp"
 #include "propose/new_ridge.hpp"
 #include "ridgepursuit/bands.hpp"
+#include "ridgepursuit/raw_model.hpp"
 #include "ridgepursuit/smooth.hpp"
 
 namespace {
@@ -39,7 +42,7 @@ struct Machine {
         });
     const Matrix a = Matrix::Ones(480, 480);
     flops_per_second = 8 * 2 * std::pow(480.0, 3) / seconds([&] {
-                         runner.for_each(8, kInfinity, [&](Index k) { sums[k] = product(a, a)(0, 0); });
+                         runner.for_each(8, kInfinity, [&](Index k) { sums[k] = Matrix(a * a)(0, 0); });
                        });
   }
 
@@ -79,19 +82,19 @@ class Report {
 void time_solver_kernels(const Table& table, const Report& report, const Execution& execution) {
   const Runner runner(execution);
   const Options options;
-  const Loss loss(options.loss, options.quantile, 1);
-  const RowSource sample(table.data(), loss, kMargin, nullptr, 0, runner);
-  const TermSpec spec(options, sample);
-  const Block rows = sample.training();
+  const Policy policy = Policy::current();
+  const TrainingSet set(table.data(), options, policy, runner);
+  const Block rows = set.rows();
+  const auto spec = std::make_shared<const TermSpec>(options, rows, policy);
   Random random(0);
-  FitState state{loss, Vector::Zero(1)};
+  FitState state{set.objective(), &policy, Vector::Zero(1)};
   constexpr int kTerms = 5;
-  state.ridges.assign(kTerms, propose_ridges(state, rows.head(20000), spec, 1, 0.01, random, runner)[0]);
+  state.ridges.assign(kTerms,
+                      propose_ridges(state, rows.head(20000), spec, 1, 0.01, policy, random, runner)[0]);
   const Layout layout(state);
   const double n = real(rows.size);
   const double cells = real(table.x.size());
-  report.kernel("standardise", 16 * cells, 0,
-                [&] { return RowSource(table.data(), loss, kMargin, nullptr, 0, runner); });
+  report.kernel("standardise", 16 * cells, 0, [&] { TrainingSet(table.data(), options, policy, runner); });
   report.kernel("loss and gradient", 8 * cells, kTerms * (4 * cells + 44 * n),
                 [&] { sum_rows(state, rows, {}, runner); });
   // Useful operations multiply the non-zero entries of a row of J; the dense ones are what a plain product
@@ -147,8 +150,7 @@ void time_fits(Index n, Index d, const Report& report, const Execution& executio
   constexpr Index kTestRows = 5000;
   for (Case& example : cases()) {
     const Table table(n + kTestRows, d, example);
-    const Data data{matrix_view(table.x.topRows(n)), matrix_view(table.y.topRows(n)),
-                    view(table.weights.head(n))};
+    const Data data = table.head(n);
     const auto error = [&](const Matrix& predictions) {
       return std::sqrt((predictions - table.y.bottomRows(kTestRows)).array().square().mean());
     };
@@ -157,15 +159,20 @@ void time_fits(Index n, Index d, const Report& report, const Execution& executio
     report.start("fit", example.name.c_str(),
                  seconds([&] { model = fit(data, example.options, execution); }));
     Matrix predictions(kTestRows, example.outputs);
-    model->predict(matrix_view(table.x.bottomRows(kTestRows)), output_view(predictions), execution);
+    RawModel(*model).predict(matrix_view(table.x.bottomRows(kTestRows)), output_view(predictions), execution);
+    const Runner runner(execution);
+    const Policy policy;
+    Data both = table.head(n);
+    both.x_val = matrix_view(table.x.bottomRows(kTestRows));
+    both.y_val = matrix_view(table.y.bottomRows(kTestRows));
+    const Options least_squares;
+    const TrainingSet set(both, least_squares, policy, runner);
     LinearFit line;
-    const double line_seconds = seconds([&] {
-      line = LinearFit(table.x.topRows(n), table.y.topRows(n), table.weights.head(n), Runner(execution));
-    });
-    const Matrix centered = table.x.bottomRows(kTestRows).rowwise() - line.z_mean.transpose();
+    const double line_seconds = seconds([&] { line = LinearFit(set.rows(), runner); });
+    const Matrix misses =
+        (line.predict(set.validation()) - set.validation().y()) * set.scaling().y_scale.asDiagonal();
     std::printf(R"(, "rmse": %.4g, "line_seconds": %.4g, "line_rmse": %.4g})", error(predictions),
-                line_seconds,
-                error(product(centered, line.coefficients).rowwise() + line.y_mean.transpose()));
+                line_seconds, std::sqrt(misses.array().square().mean()));
   }
 }
 

@@ -1,14 +1,19 @@
 // Tests that need the core's internals, and a pass over every kind of fit for the sanitizers.
 #include <cstdio>
+#include <cstdlib>
 #include <map>
 #include <thread>
 
 #include "../../bench/cpp/cases.hpp"
+#include "fit/training_set.hpp"
 #include "optimise/jacobian.hpp"
 #include "optimise/joint_update.hpp"
 #include "optimise/row_sums.hpp"
 #include "optimise/spline_fit.hpp"
 #include "propose/new_ridge.hpp"
+#include "ridgepursuit/raw_model.hpp"
+#include "select/criterion.hpp"
+#include "select/stop_rule.hpp"
 
 namespace {
 
@@ -59,16 +64,16 @@ void derivatives_match_finite_differences(const Case& example) {
   const Runner runner(execution);
   const Table table(300, 4, example);
   const Options& options = example.options;
-  const Loss loss(options.loss, options.quantile, example.outputs);
-  const RowSource sample(table.data(), loss, kMargin, nullptr, 0, runner);
-  const TermSpec spec(options, sample);
-  const Block rows = sample.training();
+  const Policy policy;
+  const TrainingSet set(table.data(), options, policy, runner);
+  const Objective& loss = set.objective();
+  const Block rows = set.rows();
+  const auto spec = std::make_shared<const TermSpec>(options, rows, policy);
   Random random(1);
-  FitState state{loss, loss.constant(rows.y(), rows.weights())};
-  for (int term = 0; term < 2; ++term) {
+  FitState state{loss, &policy, loss.constant(rows.y(), rows.weights())};
+  for (int term = 0; term < 2; ++term)
     state.ridges.push_back(
-        propose_ridges(state, rows, spec, options.projection_dim, 0.01, random, runner)[0]);
-  }
+        propose_ridges(state, rows, spec, options.projection_dim, 0.01, policy, random, runner)[0]);
   const Index size = Layout(state).size;
   Matrix jacobian(rows.y().size(), size);
   Vector descent(size);
@@ -91,7 +96,7 @@ void derivatives_match_finite_differences(const Case& example) {
   // Within a span, both are the whole problem's in the span's coordinates.
   std::vector<StepSpace> spans;
   spans.reserve(state.ridges.size());
-  for (const Ridge& ridge : state.ridges) spans.emplace_back(ridge.support, random.normal(4, 2));
+  for (const Ridge& ridge : state.ridges) spans.emplace_back(ridge.support, random.normal(rows.inputs(), 2));
   const Layout narrow(state, spans);
   Matrix embedding = Matrix::Zero(size, narrow.size);
   const Index rest = sums.by_rest.size();
@@ -99,7 +104,7 @@ void derivatives_match_finite_differences(const Case& example) {
   for (Index m = 0; m < count(spans); ++m) {
     const std::vector<Index>& support = state.ridges[m].support;
     for (Index k = 0; k < spans[m].size() * options.projection_dim; ++k) {
-      Vector step = Vector::Zero(4);
+      Vector step = Vector::Zero(rows.inputs());
       spans[m].move(step, Vector::Unit(spans[m].size(), k % spans[m].size()));
       embedding.col(narrow.ridges[m].directions + k)
           .segment(layout.ridges[m].directions + k / spans[m].size() * count(support), count(support)) =
@@ -117,8 +122,8 @@ void fits_and_round_trips(const Case& example, Index rows, Index inputs) {
   const Model model = fit(table.data(), example.options, {}, [&](const Step&) { ++steps; });
   expect(steps > 0 && model.n_terms() > 0, "no term was fitted");
   std::array<Matrix, 2> predictions{Matrix(rows, example.outputs), Matrix(rows, example.outputs)};
-  std::thread other([&] { model.predict(matrix_view(table.x), output_view(predictions[0])); });
-  Model::from_bytes(model.to_bytes()).predict(matrix_view(table.x), output_view(predictions[1]));
+  std::thread other([&] { RawModel(model).predict(matrix_view(table.x), output_view(predictions[0])); });
+  RawModel(Model::from_bytes(model.to_bytes())).predict(matrix_view(table.x), output_view(predictions[1]));
   other.join();
   expect(predictions[0] == predictions[1], "the reloaded model predicts otherwise");
   const double total = (table.y.rowwise() - table.y.colwise().mean()).squaredNorm();
@@ -163,11 +168,94 @@ void splines_reproduce_cubics_on_skewed_knots() {
   const Execution execution;
   const Vector t = Random(0).normal(500, 1).array().exp();
   const Vector y = t.array().cube() - t.array();
-  const Shape spline = closest_spline(blank_spline(t, 30, false, Runner(execution)), t, y);
+  const Shape spline = closest_spline(blank_spline(t, 30, false, Policy(), Runner(execution)), t, y);
   expect_close(spline.values(t), y, 1e-2, "a cubic");
   const Shape line(spline.bases(), spline.bases()[0]->greville());
   expect_close(line.values(Vector(3 * t.array() - 5)), 3 * t.array() - 5, 1e-12,
                "a line, beyond the knots too");
+}
+
+/// Coded levels must act as the columns that they stand for.
+void blocks_match_their_dense_inputs() {
+  const Execution execution;
+  const Runner runner(execution);
+  const Table table(403, 2, cases().back());
+  const Options options;
+  const Policy policy;
+  const TrainingSet set(table.data(), options, policy, runner);
+  const Block rows = set.rows().slice(7, 390);
+  expect(rows.source->layout().has_factors(), "the case has no factor");
+  Matrix scratch;
+  const Matrix z = rows.dense(scratch);
+  Random random(3);
+  const Matrix directions = random.normal(rows.inputs(), 3);
+  const Matrix values = random.normal(rows.size, 3);
+  expect_close(rows.project(directions), product(z, directions), 1e-13, "a projection");
+  expect_close(rows.accumulate(values), cross(z, values), 1e-13, "an accumulation");
+  const SingleBlock single(rows, runner);
+  expect_close(single.project(directions.cast<float>(), 10, 100).cast<double>(),
+               product(z.middleRows(10, 100), directions), 1e-5, "a single-precision projection");
+  expect_close(single.accumulate(values.topRows(100).cast<float>(), 10).cast<double>(),
+               cross(z.middleRows(10, 100), values.topRows(100)), 1e-5, "a single-precision accumulation");
+}
+
+void unknown_cells_widen_the_deviation() {
+  const Table table(800, 2, cases().back());
+  const RawModel model(fit(table.data()));
+  Matrix rows = table.x.row(1).replicate(4, 1);
+  rows(1, 0) = kNaN;
+  rows(2, 2) = rows(3, 3) = kUnseenLevel;
+  Matrix deviations(4, 1);
+  model.predict_std(matrix_view(rows), output_view(deviations));
+  std::array<std::uint8_t, 4> outside{};
+  model.outside(matrix_view(rows), {outside.data(), 4});
+  for (Index i = 1; i < 4; ++i)
+    expect(deviations(i) > deviations(0) && outside[i] == 1, "an unknown cell is trusted");
+  expect(outside[0] == 0, "a training row is outside");
+}
+
+void the_criterion_charges_for_freedom() {
+  const Policy policy;
+  const Criterion criterion(policy);
+  Evidence evidence{1, 100, 20};
+  expect(std::abs(criterion.corrected_loss(evidence) - 1 / 0.64) < 1e-12, "the correction is not GCV");
+  const double plain = criterion.score(evidence);
+  evidence.searched_freedom = 5;
+  expect(criterion.score(evidence) > plain, "a search is free");
+  evidence.held_loss = 9;
+  evidence.held_rows = 50;
+  const double blended = criterion.score(evidence);
+  expect(blended > plain && blended < 9, "the score does not lie between its parts");
+  evidence.is_callers = true;
+  expect(criterion.score(evidence) == 9, "the caller's rows do not decide alone");
+  expect(criterion.merit(1, 5) > criterion.merit(1, 4), "a term is free");
+}
+
+void the_stop_rule_names_its_reason() {
+  const Policy policy;
+  const StopRule automatic({std::nullopt, 10, 0, 1e-20}, policy);
+  const StopRule sized({3, 10, 0, 1e-20}, policy);
+  const StopRule targeted({std::nullopt, 10, 0.5, 1e-20}, policy);
+  expect(automatic.limit(9, 100, 1) == StopReason::running &&
+             automatic.limit(10, 100, 1) == StopReason::max_terms,
+         "max_terms");
+  expect(sized.limit(3, 100, 1) == StopReason::n_terms && sized.limit(3, 100, 1, 1) == StopReason::running,
+         "n_terms");
+  expect(targeted.limit(1, 100, 0.5) == StopReason::target_loss && targeted.wants_more(0.6, 1, 1),
+         "target_loss");
+  expect(automatic.limit(1, 100, 0) == StopReason::exact_fit &&
+             automatic.limit(0, 2, 1) == StopReason::too_few_rows,
+         "nothing left to fit");
+  expect(automatic.wants_more(1, 0.5, 1) && !automatic.wants_more(1, 0.99, 1) && !sized.wants_more(1, 0.5, 1),
+         "still improving");
+}
+
+void the_environment_sets_thresholds() {
+  setenv("RIDGEPURSUIT_POLICY", "few_levels=7 band_widths=1,2 margin=0.5", 1);
+  const Policy policy = Policy::current();
+  unsetenv("RIDGEPURSUIT_POLICY");
+  expect(policy.few_levels == 7 && policy.band_widths == std::vector{1.0, 2.0} && policy.margin == 0.5,
+         "a threshold was not set");
 }
 
 void cancelling_throws() {
@@ -189,6 +277,11 @@ int main() {
   std::map<std::string, std::function<void()>> tests{{"mother moments", mother_moments_vanish},
                                                      {"splines", splines_reproduce_cubics_on_skewed_knots},
                                                      {"detail", fits_detail_and_rare_rows},
+                                                     {"blocks", blocks_match_their_dense_inputs},
+                                                     {"unknown cells", unknown_cells_widen_the_deviation},
+                                                     {"criterion", the_criterion_charges_for_freedom},
+                                                     {"stop rule", the_stop_rule_names_its_reason},
+                                                     {"thresholds", the_environment_sets_thresholds},
                                                      {"cancelling", cancelling_throws}};
   for (const Case& example : cases()) {
     tests["fit " + example.name] = [=] { fits_and_round_trips(example, 400, 4); };

@@ -26,7 +26,7 @@ Result any_product(const Operand& a, const Operand& b) {
       return out;
     }
   }
-  
+
   Result out = Result::Zero(a.rows(), b.cols());
   if (b.cols() == 1) {
     out.col(0).noalias() += a * b.col(0);
@@ -46,7 +46,6 @@ Result any_product(const Operand& a, const Operand& b) {
 
 template <class Result, class Operand>
 Result any_cross(const Operand& a, const Operand& b) {
-  
   Result sum = Result::Zero(a.cols(), b.cols());
   if (b.cols() == 1) {
     sum.col(0).noalias() += a.transpose() * b.col(0);

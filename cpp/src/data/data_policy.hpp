@@ -20,7 +20,7 @@ struct DataPolicy {
   // Far codes.
 
   /// Codes and skew are judged on this many of a column's numbers, and on any that lie far beyond them.
-  Index profile_rows = 2048;
+  Index profile_rows = 1024;
   /// The most distinct values at one end of a column that may be codes, or wild.
   Index most_codes = 8;
   /// The gap before a code exceeds this many ranges of the other values...

@@ -41,13 +41,10 @@ void encode_numbers(const RawRows& raw, const std::vector<Index>& rows, const Sc
                   // Effects are fitted later, unless the schema is another model's.
                   if (input.kind == InputKind::effect && input.effects.empty())
                     return std::fill(out + first, out + end, 0.0);
-                  const bool is_own_input = input.kind == InputKind::value && column.gaps.empty();
-                  for (Index i = first; i < end; ++i) {
-                    const double cell = cells[rows[i]];
-                    out[i] = is_own_input && std::isfinite(cell)
-                                 ? cell
-                                 : input_value(input, cell, cell_state(column, cell, raw.name));
-                  }
+                  for (Index i = first; i < end; ++i) out[i] = cells[rows[i]];
+                  if (raw.taught_schema && input.kind == InputKind::value && column.gaps.empty()) return;
+                  for (Index i = first; i < end; ++i)
+                    out[i] = input_value(input, out[i], cell_state(column, out[i], raw.name));
                 });
 }
 

@@ -16,6 +16,8 @@ struct RawRows {
   InputVector weights;
   /// What errors call x.
   const char* name = "X";
+  /// Whether the schema was learnt from these rows, so that it has a gap for every cell that is no number.
+  bool taught_schema = false;
 };
 
 /// What all rows of a fit share: how their inputs are held and scaled, and those inputs' second moments.

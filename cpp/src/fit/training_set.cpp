@@ -30,10 +30,11 @@ bool has_inputs_of(const Schema& schema, InputKind kind) {
 
 TrainingSet::TrainingSet(const Data& data, const Options& options, const Policy& policy, const Runner& runner)
     : options_(&options), policy_(&policy), objective_(options, data.y.cols, policy) {
-  const RawRows raw{data.x, data.y, data.weights};
+  const bool has_init = options.local && options.local->init;
+  const RawRows raw{data.x, data.y, data.weights, "X", !has_init};
   check_cells(raw, !data.columns.empty(), objective_, runner);
   std::vector<Index> order = shuffled_rows(data.x, data.y, data.weights, options.seed, runner);
-  if (options.local && options.local->init) {
+  if (has_init) {
     adopt(raw, std::move(order), options.local->init->data(), runner);
   } else {
     learn(raw, std::move(order), data.columns, runner);

@@ -116,6 +116,7 @@ class Reader:
 
     def read(self, table: Table) -> Floats:
         """The table's raw rows. An array of doubles is returned as it is."""
+        table = table.for_prediction()
         if self.takes_numbers and (numbers := table.numbers()) is not None:
             return numbers
         raw = np.empty(table.shape, order="F")

@@ -1,6 +1,6 @@
 """Frames, arrays and lists of rows, as one kind of table."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
@@ -40,23 +40,37 @@ class Table:
     def keep(self, rows: NDArray[np.bool_]) -> "Table":
         return Table(self.data[rows] if isinstance(self.data, np.ndarray) else self.data[np.flatnonzero(rows)])
 
+    def first_row(self) -> list[Any]:
+        """As Python values of the columns' own types."""
+        if isinstance(self.data, np.ndarray):
+            return list(self.data[0])
+        # pandas would give a row of numbers one type, which may round a large integer.
+        is_pandas = self.data.implementation.is_pandas_like()
+        return list(self.native.to_numpy(dtype=object)[0] if is_pandas else self.data.rows()[0])
+
     def numbers(self) -> Floats | None:
         """All cells at once, if every column's type is numeric. Doubles are not copied."""
         if isinstance(self.data, np.ndarray):
-            return self.data.astype(np.float64, copy=False) if self.data.dtype.kind in "biuf" else None
-        if all(dtype.is_numeric() or dtype == nw.Boolean for dtype in self.data.schema.values()):
+            kind = self.data.dtype.kind
+            is_numeric = kind in "biuf" or (kind == "O" and all(type(cell) in (float, int) for cell in self.data.flat))
+            return self.data.astype(np.float64, copy=False) if is_numeric else None
+        if all(dtype.is_numeric() or dtype == nw.Boolean for dtype in set(self.data.schema.dtypes())):
             # pandas refuses this for its own missing value.
             with suppress(TypeError, ValueError):
                 return np.asarray(self.native, dtype=np.float64)
         return None
 
+    def for_prediction(self) -> "Table":
+        """One row of a frame as an array of objects, which is quicker to read than a series for each cell."""
+        if isinstance(self.data, np.ndarray) or len(self.data) > 1:
+            return self
+        return Table(np.fromiter(self.first_row(), object)[None])
+
     def cells(self, names: Sequence[str | None]) -> Iterator[Cells | None]:
         """Each column's cells. `names` serve in errors; a column that has none is skipped."""
-        if isinstance(self.data, np.ndarray):
-            pairs = zip(self.data.T, names, strict=True)
-            return (None if name is None else array_cells(column, name) for column, name in pairs)
-        series = zip(self.data.iter_columns(), names, strict=True)
-        return (None if name is None else series_cells(column, name) for column, name in series)
+        read = array_cells if isinstance(self.data, np.ndarray) else series_cells
+        columns: Iterable[Any] = self.data.T if isinstance(self.data, np.ndarray) else self.data.iter_columns()
+        return (None if name is None else read(column, name) for column, name in zip(columns, names, strict=True))
 
 
 def _as_frame(X: Any, name: str) -> nw.DataFrame[Any] | None:
@@ -98,7 +112,7 @@ def named_cells(x: Any, name: str = "x") -> dict[str, Any] | None:
         return {str(column): cell for column, cell in x.items()} if hasattr(x, "items") else None
     if len(frame) != 1:
         raise ValueError(f"Expected one row, not {len(frame)}")
-    return {str(column.name): column.to_list()[0] for column in frame.iter_columns()}
+    return dict(zip(map(str, frame.columns), Table(frame).first_row(), strict=True))
 
 
 def row_table(x: Any, name: str, columns: Sequence[str], has_names: bool) -> Table:
