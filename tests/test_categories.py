@@ -177,6 +177,23 @@ def test_validation_rows_and_a_local_start_may_have_unseen_levels():
         assert np.std(values(fitted, X[seen]) - truth[seen]) < 0.12
 
 
+@each([ProjectionPursuitRegressor(3), ProjectionPursuitRegressor(update="pure"), ProjectionPursuitRegressor()])
+@pytest.mark.parametrize("levels", [200, 197])
+def test_levels_of_one_row_each_are_not_memorised(model, levels):
+    X, _, _ = shops(levels, 200)
+    X = X.astype({"shop": "category"})
+    assert np.std(model.fit(X, noisy(X["x"], 1)).predict(X) - X["x"]) < 0.3
+
+
+@pytest.mark.filterwarnings("ignore::ridgepursuit.UnseenLevelWarning")
+@pytest.mark.parametrize("unknown", [None, "new"])
+def test_validation_rows_are_scored_as_they_are_predicted(unknown):
+    X = pd.DataFrame({"x": np.linspace(0, 1, 500), "k": list("aaaaaaaabc") * 50})
+    y, rows = noisy(X["x"] + 10 * (X["k"] == "a")), X.assign(k=unknown)
+    model = ProjectionPursuitRegressor(1).fit(X, y, X_val=rows, y_val=y)
+    assert model.history_["score"][0] == pytest.approx(np.mean((model.predict(rows) - y) ** 2), rel=0.02)
+
+
 def test_memory_does_not_grow_with_the_levels():
     code = """
         import resource, numpy as np, pandas as pd, ridgepursuit as rp

@@ -39,9 +39,19 @@ def test_each_code_keeps_its_own_meaning():
     assert_allclose(model.predict(answers[:, None]), y, atol=1e-3)
 
 
-def test_a_rare_code_among_many_rows_is_found():
-    X, y, _, _ = base(40_000)
-    X[[5, 20_000, 39_000], 0] = 999
+@pytest.mark.parametrize(
+    ("draw", "code"), [(lambda z: np.round(50 + 10 * z), -99), (lambda z: 1000 * np.exp(z), -9999)]
+)
+def test_a_code_need_not_dwarf_its_column(draw, code):
+    z = np.random.default_rng(0).normal(size=2000)
+    X = np.where(np.arange(2000) % 20 == 0, code, draw(z))[:, None]
+    assert ProjectionPursuitRegressor(1).fit(X, z).input_names_[-1] == "x0 (missing)"
+
+
+@pytest.mark.parametrize("rows", [3, 20, 30, 40, 50])
+def test_a_rare_code_among_many_rows_is_found(rows):
+    X, y, _, _ = base(30_000)
+    X[:rows, 0] = 999
     assert "x0 (missing)" in ProjectionPursuitRegressor(1).fit(X, y).input_names_
 
 
@@ -135,6 +145,12 @@ def test_the_gradient_passes_through_a_logarithm():
     for j, step in enumerate(1e-6 * np.eye(3)):
         slopes = (model.predict(rows * (1 + step)) - model.predict(rows * (1 - step))) / (2e-6 * rows[:, j])
         assert_allclose(model.gradient(rows)[:, j], slopes, rtol=1e-5, atol=1e-8)
+
+
+def test_the_gradient_is_zero_below_a_logarithms_floor():
+    z = np.random.default_rng(0).normal(0, 4, 1000)
+    model = ProjectionPursuitRegressor().fit(np.exp(z)[:, None], z)
+    assert_array_equal(model.gradient([[0.0], [-1.0]]), 0)
 
 
 def test_a_skewed_column_that_acts_as_it_is_stays_as_it_is():

@@ -22,9 +22,13 @@ def read(model, cells):
 @pytest.mark.parametrize(
     ("form", "expected"),
     [
-        *((form, np.floor(DAYS)) for form in ["%d %b %Y", "%d-%b-%y", "%B %d, %Y", "%m/%d/%Y", "%m/%d/%y", "%Y.%m.%d"]),
+        *(
+            (form, np.floor(DAYS))
+            for form in ["%d %b %Y", "%d-%b-%y", "%B %d, %Y", "%m/%d/%Y", "%m/%d/%y", "%d/%m/%y", "%Y.%m.%d"]
+        ),
         *((form, DAYS) for form in ["%d.%m.%Y %H:%M", "%Y-%m-%d %H:%M:%S UTC", "%I:%M %p %d/%m/%Y", "%Y%m%dT%H%M%SZ"]),
         ("%Y-%m-%dT%H:%M+06:00", DAYS - 0.25),
+        ("%a %b %d %Y %H:%M:%S GMT+0600", DAYS - 0.25),
         ("%H:%M:%S", DAYS % 1),
         ("%b %Y", (TIMES.to_period("M").to_timestamp() - pd.Timestamp(0)).days),
     ],
@@ -38,7 +42,12 @@ def test_unambiguous_times_in_text_are_read(form, expected):
 
 
 @pytest.mark.parametrize(
-    "text", [[f"{d:02}/{m:02}/2024" for d in range(1, 13) for m in (1, 2)], ["13/02/21", "14/03/22"]]
+    "text",
+    [
+        [f"{d:02}/{m:02}/2024" for d in range(1, 13) for m in (1, 2)],
+        ["13/02/21", "14/03/22"],
+        list(TIMES.strftime("%y-%b-%d")),
+    ],
 )
 def test_ambiguous_dates_are_refused(text):
     with pytest.raises(ValueError, match="'c' holds ambiguous dates"):
@@ -64,6 +73,8 @@ def test_the_fitted_order_of_day_and_month_settles_later_dates():
             for form in ["\u2212{:.1f}", "{:.0f} m2", "({:,.2f})", "€ {:.0f}K"]
         ),
         [f"{k},000" for k in range(50)],
+        [f"USD {k % 25}" for k in range(50)],
+        list(TIMES.strftime("%Y-%m-%d %H:%M EST")),
         [f"{k},5" for k in range(50)],
         [f"${k}" for k in range(12)],
         [*map(str, range(49)), "<1"],
@@ -87,6 +98,8 @@ def test_amounts_and_dates_that_cannot_be_read_are_not_taken_for_levels(text):
         ["10-20", "20-30", "1-50"],
         ["2018-19", "2019-20", "2010-11"],
         ["4", "6", "8"],
+        [f"E{k / 10}" for k in range(100, 130)],
+        [f"{k}th" for k in range(4, 30)],
         [f"store {k}" for k in range(25)],
         [f"{row}{seat}" for row in range(1, 6) for seat in "ABCDEF"],
     ],

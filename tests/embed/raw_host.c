@@ -15,7 +15,7 @@ void* malloc(size_t size) {
   return __libc_malloc(size);
 }
 
-enum { MOST_COLUMNS = 16, MOST_INPUTS = 256, MOST_BYTES = 1 << 20 };
+enum { MOST_COLUMNS = 16, MOST_INPUTS = 256, MOST_BYTES = 1 << 24 };
 
 static rp_status load_from_memory(const char* path, rp_model** model, rp_error* error) {
   static char bytes[MOST_BYTES];

@@ -10,6 +10,9 @@ namespace {
 template <class Scalar>
 using Values = Eigen::Ref<const MatrixOf<Scalar>>;
 
+/// An unseen level, and a newly missing one.
+constexpr Index kUnknownCodes = 2;
+
 /// Adds a factor's part of one projection. `weights` has an entry for each input.
 template <class Scalar>
 void add_level_weights(Block rows, Index category, const Scalar* weights, Scalar* __restrict t) {
@@ -17,11 +20,16 @@ void add_level_weights(Block rows, Index category, const Scalar* weights, Scalar
   const InputLayout::Category& factor = source.layout().categories[category];
   if (std::all_of(weights + factor.first, weights + factor.end, [](Scalar w) { return w == 0; })) return;
   double at_no_level = 0;
-  for (Index j = factor.first; j < factor.end; ++j) at_no_level += source.level_input(j, false) * weights[j];
-  std::vector<Scalar> by_code(factor.levels + 1, static_cast<Scalar>(at_no_level));
+  std::vector<Scalar> by_code(factor.levels + kUnknownCodes, 0);
   for (Index j = factor.first; j < factor.end; ++j) {
-    by_code[j - factor.first] +=
-        static_cast<Scalar>((source.level_input(j, true) - source.level_input(j, false)) * weights[j]);
+    at_no_level += source.level_input(j, false) * weights[j];
+    for (Index which = 0; which < kUnknownCodes; ++which)
+      by_code[factor.levels + which] +=
+          static_cast<Scalar>(source.unknown_level_input(j, which) * weights[j]);
+  }
+  for (Index j = factor.first; j < factor.end; ++j) {
+    const double step = source.level_input(j, true) - source.level_input(j, false);
+    by_code[j - factor.first] = static_cast<Scalar>(at_no_level + step * weights[j]);
   }
   const std::int32_t* const codes = rows.codes(category);
   const Scalar* __restrict const table = by_code.data();
@@ -35,7 +43,7 @@ void add_level_sums(Block rows, Index category, const Scalar* values, Scalar* su
   constexpr Index kCopies = 4;
   const RowSource& source = *rows.source;
   const InputLayout::Category& factor = source.layout().categories[category];
-  std::vector<Scalar> by_code(kCopies * (factor.levels + 1), 0);
+  std::vector<Scalar> by_code(kCopies * (factor.levels + kUnknownCodes), 0);
   const std::int32_t* const codes = rows.codes(category);
   Index i = 0;
   for (; i + kCopies <= rows.size; i += kCopies) {
@@ -43,12 +51,17 @@ void add_level_sums(Block rows, Index category, const Scalar* values, Scalar* su
       by_code[kCopies * codes[i + copy] + copy] += values[i + copy];
   }
   for (; i < rows.size; ++i) by_code[kCopies * codes[i]] += values[i];
-  const double total = std::accumulate(by_code.begin(), by_code.end(), 0.0);
+  const auto sum_of = [&](Index first, Index end) {
+    return std::accumulate(by_code.begin() + kCopies * first, by_code.begin() + kCopies * end, 0.0);
+  };
+  const double known = sum_of(0, factor.levels);
+  const double unseen = sum_of(factor.levels, factor.levels + 1);
+  const double missing = sum_of(factor.levels + 1, factor.levels + 2);
   for (Index j = factor.first; j < factor.end; ++j) {
-    const Scalar* const copies = &by_code[kCopies * (j - factor.first)];
-    const double own = std::accumulate(copies, copies + kCopies, 0.0);
-    sums[j] +=
-        static_cast<Scalar>(source.level_input(j, true) * own + source.level_input(j, false) * (total - own));
+    const double own = sum_of(j - factor.first, j - factor.first + 1);
+    sums[j] += static_cast<Scalar>(
+        source.level_input(j, true) * own + source.level_input(j, false) * (known - own) +
+        source.unknown_level_input(j, 0) * unseen + source.unknown_level_input(j, 1) * missing);
   }
 }
 
@@ -95,7 +108,15 @@ void write_input(Block rows, Index j, double* __restrict out) {
   const auto level = static_cast<std::int32_t>(j - layout.categories[layout.category_of[j]].first);
   const double at_level = source.level_input(j, true);
   const double elsewhere = source.level_input(j, false);
-  for (Index i = 0; i < rows.size; ++i) out[i] = codes[i] == level ? at_level : elsewhere;
+  const auto levels = static_cast<std::int32_t>(layout.categories[layout.category_of[j]].levels);
+  std::int32_t highest = 0;
+  for (Index i = 0; i < rows.size; ++i) {
+    out[i] = codes[i] == level ? at_level : elsewhere;
+    highest = std::max(highest, codes[i]);
+  }
+  for (Index i = 0; highest >= levels && i < rows.size; ++i) {
+    if (codes[i] >= levels) out[i] = source.unknown_level_input(j, codes[i] - levels);
+  }
 }
 
 }  // namespace

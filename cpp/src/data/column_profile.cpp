@@ -22,9 +22,13 @@ std::vector<Repeated> distinct_values(const std::vector<double>& sorted) {
 /// Whether all values outside [first, last] are far from those inside.
 bool is_isolated(const std::vector<Repeated>& values, Index first, Index last, const DataPolicy& policy) {
   const auto gap = [&](Index below) { return values[below + 1].value - values[below].value; };
-  const double reach = policy.code_gap_in_ranges * (values[last].value - values[first].value);
-  return (first == 0 || gap(first - 1) > reach + policy.code_gap_in_steps * gap(first)) &&
-         (last + 1 == count(values) || gap(last) > reach + policy.code_gap_in_steps * gap(last - 1));
+  const auto reach = [&](Index edge, Index far_quartile, double step) {
+    const double distance = std::abs(values[edge].value - values[far_quartile].value);
+    return policy.code_gap_in_distances * distance + policy.code_gap_in_steps * step;
+  };
+  const Index quarter = (last - first) / 4;
+  return (first == 0 || gap(first - 1) > reach(first, last - quarter, gap(first))) &&
+         (last + 1 == count(values) || gap(last) > reach(last, first + quarter, gap(last - 1)));
 }
 
 /// How many times longer the upper tail of warp(numbers) is than the lower one.

@@ -23,8 +23,8 @@ struct DataPolicy {
   Index profile_rows = 1024;
   /// The most distinct values at one end of a column that may be codes, or wild.
   Index most_codes = 8;
-  /// The gap before a code exceeds this many ranges of the other values...
-  double code_gap_in_ranges = 3;
+  /// The gap before a code exceeds this many distances from the nearest other value to the far quartile...
+  double code_gap_in_distances = 2;
   /// ...plus this many of their last steps, so that doses of 1, 10 and 100 stay numbers.
   double code_gap_in_steps = 10;
   /// A far value that is rarer is a wild cell.

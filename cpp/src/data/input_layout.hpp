@@ -7,7 +7,8 @@ namespace ridgepursuit {
 
 /// How rows hold their inputs: most as columns of numbers, and categories as columns of level codes.
 struct InputLayout {
-  /// A category whose inputs are [first, end). Its code is a level's index, or `levels` for an unknown one.
+  /// A category whose inputs are [first, end). Its code is a level's index; then follow the codes of an
+  /// unseen level and of a newly missing one.
   struct Category {
     Index column, first, end, levels;
     /// Whether each level is an input, and known only by its code. Otherwise the inputs are effects.

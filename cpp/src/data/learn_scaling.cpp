@@ -54,7 +54,7 @@ void set_level_units(Scaling& scaling, Index j, double share, double share_of_ot
 
 void set_factor_units(InputSpace& space, Block rows, Index category) {
   const InputLayout::Category& factor = space.layout.categories[category];
-  Vector sums = Vector::Zero(factor.levels + 1);
+  Vector sums = Vector::Zero(factor.levels);
   const VectorRef weights = rows.weights();
   for (Index i = 0; i < rows.size; ++i) sums[rows.codes(category)[i]] += weights[i];
   for (Index level = 0; level < factor.levels; ++level)

@@ -40,34 +40,49 @@ Input without_units(Input input) {
   return input;
 }
 
-/// The first numbers of a shuffled column, and all others that lie far beyond those, in ascending order.
-std::vector<double> profile(InputVector cells, const std::vector<Index>& order, const ColumnSurvey& survey,
-                            const DataPolicy& policy, const Runner& runner) {
-  std::vector<double> numbers;
-  auto row = order.begin();
-  for (; row != order.end() && count(numbers) < policy.profile_rows; ++row) {
-    if (!std::isnan(cells[*row])) numbers.push_back(cells[*row]);
-  }
-  const auto [least, most] = std::minmax_element(numbers.begin(), numbers.end());
-  const double low = *least - policy.code_gap_in_ranges * (*most - *least);
-  const double high = *most + policy.code_gap_in_ranges * (*most - *least);
-  for (; (survey.low < low || survey.high > high) && row != order.end(); ++row) {
-    if (cells[*row] < low || cells[*row] > high) numbers.push_back(cells[*row]);
-  }
+void sort_numbers(std::vector<double>& numbers, const Runner& runner) {
   const KeyedRows sorted = sort_keys({numbers.data(), count(numbers)}, runner);
   for (Index i = 0; i < count(numbers); ++i) numbers[i] = sorted[i].key;
+}
+
+/// The first numbers of a shuffled column, in ascending order.
+std::vector<double> profile(InputVector cells, const std::vector<Index>& order, const DataPolicy& policy,
+                            const Runner& runner) {
+  std::vector<double> numbers;
+  for (auto row = order.begin(); row != order.end() && count(numbers) < policy.profile_rows; ++row) {
+    if (!std::isnan(cells[*row])) numbers.push_back(cells[*row]);
+  }
+  sort_numbers(numbers, runner);
   return numbers;
 }
 
-/// Records the column's gaps. Its inputs are its value, perhaps a logarithm, and a marker for each gap.
-std::vector<Input> number_inputs(Column& column, std::vector<double> numbers, bool has_missing,
-                                 bool suggests_logarithm, const DataPolicy& policy) {
-  column.gaps = find_codes(numbers, policy);
-  for (const double code : column.gaps) {
-    const auto [first, end] = std::equal_range(numbers.begin(), numbers.end(), code);
-    numbers.erase(first, end);
+/// A rare code is absent from a profile, or stands in it only once. This gives it all of the column's far
+/// cells.
+std::vector<double> with_far_cells(std::vector<double> numbers, const RawRows& raw, Index column,
+                                   const ColumnSurvey& survey, const DataPolicy& policy,
+                                   const Runner& runner) {
+  if (count(numbers) < policy.profile_rows) return numbers;
+  const double middle = numbers[numbers.size() / 2];
+  const auto beyond = [&](double edge) { return edge + policy.code_gap_in_distances * (edge - middle); };
+  const double low = beyond(numbers[policy.most_codes]);
+  const double high = beyond(numbers[count(numbers) - 1 - policy.most_codes]);
+  if (!(survey.low < low || survey.high > high)) return numbers;
+  const auto is_far = [&](double cell) { return cell < low || cell > high; };
+  numbers.erase(std::remove_if(numbers.begin(), numbers.end(), is_far), numbers.end());
+  for (Index i = 0; i < raw.x.rows; ++i) {
+    if (is_far(raw.x(i, column)) && raw.counts(i)) numbers.push_back(raw.x(i, column));
   }
-  if (has_missing) column.gaps.insert(column.gaps.begin(), kNaN);
+  sort_numbers(numbers, runner);
+  return numbers;
+}
+
+/// A numeric column's inputs are its value, perhaps a logarithm, and a marker for each gap.
+std::vector<Input> number_inputs(const Column& column, std::vector<double> numbers, bool suggests_logarithm,
+                                 const DataPolicy& policy) {
+  const auto is_code = [&](double value) { return cell_state(column, value, "X") != kNumber; };
+  const auto others_end = std::remove_if(numbers.begin(), numbers.end(), is_code);
+  // A column of nearly one value may have had its only others beyond the profile.
+  if (others_end != numbers.begin()) numbers.erase(others_end, numbers.end());
   const double middle = numbers[(numbers.size() - 1) / 2] / 2 + numbers[numbers.size() / 2] / 2;
   std::vector<Input> inputs{{column.name}};
   const bool may_warp = suggests_logarithm && column.kind == ColumnKind::number;
@@ -145,8 +160,10 @@ Schema learn_schema(const RawRows& raw, const std::vector<Index>& order, std::ve
     if (surveys[j].low > surveys[j].high) column.kind = ColumnKind::unused;
     if (column.kind == ColumnKind::unused) return;
     if (column.kind != ColumnKind::category) {
-      inputs[j] = number_inputs(column, profile(raw.x.column(j), order, surveys[j], policy, runner),
-                                surveys[j].has_missing, suggests_logarithms, policy);
+      std::vector<double> numbers = profile(raw.x.column(j), order, policy, runner);
+      column.gaps = find_codes(with_far_cells(numbers, raw, j, surveys[j], policy, runner), policy);
+      if (surveys[j].has_missing) column.gaps.insert(column.gaps.begin(), kNaN);
+      inputs[j] = number_inputs(column, std::move(numbers), suggests_logarithms, policy);
     } else if (surveys[j].has_missing) {
       column.missing_level = count(column.levels);
       column.levels.emplace_back(kMissingName);

@@ -47,7 +47,8 @@ void sort_rows(std::vector<Index>& rows, const std::vector<InputVector>& columns
 
 }  // namespace
 
-std::vector<Index> shuffled_rows(InputMatrix x, InputMatrix y, InputVector weights, std::uint64_t seed,
+std::vector<Index> shuffled_rows(InputMatrix x, InputMatrix y, InputVector weights,
+                                 const std::vector<Column>& described, std::uint64_t seed,
                                  const Runner& runner) {
   std::vector<Index> rows;
   rows.reserve(x.rows);
@@ -57,7 +58,9 @@ std::vector<Index> shuffled_rows(InputMatrix x, InputMatrix y, InputVector weigh
   std::vector<InputVector> columns;
   columns.reserve(y.cols + x.cols + 1);
   for (Index k = 0; k < y.cols; ++k) columns.push_back(y.column(k));
-  for (Index j = 0; j < x.cols; ++j) columns.push_back(x.column(j));
+  for (Index j = 0; j < x.cols; ++j) {
+    if (described.empty() || described[j].kind != ColumnKind::unused) columns.push_back(x.column(j));
+  }
   if (weights.data != nullptr) columns.push_back(weights);
   sort_rows(rows, columns, runner);
   Random random(seed);

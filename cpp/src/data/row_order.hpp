@@ -8,8 +8,10 @@
 namespace ridgepursuit {
 
 /// The rows of positive weight, shuffled. They are sorted by (y, x, weight) first, so the result
-/// depends neither on the order in which they came nor on their units.
-std::vector<Index> shuffled_rows(InputMatrix x, InputMatrix y, InputVector weights, std::uint64_t seed,
+/// depends neither on the order in which they came nor on their units. Columns that `described` calls unused
+/// are not read.
+std::vector<Index> shuffled_rows(InputMatrix x, InputMatrix y, InputVector weights,
+                                 const std::vector<Column>& described, std::uint64_t seed,
                                  const Runner& runner);
 
 }  // namespace ridgepursuit

@@ -56,7 +56,8 @@ void encode_codes(const RawRows& raw, const std::vector<Index>& rows, const Sche
         for (Index i = first; i < end; ++i) {
           const CellState state =
               cell_state(schema.columns[category.column], raw.x(rows[i], category.column), raw.name);
-          codes(i, c) = state >= 0 ? state : static_cast<std::int32_t>(category.levels);
+          codes(i, c) =
+              state >= 0 ? state : static_cast<std::int32_t>(category.levels + (state == kUnseen ? 0 : 1));
         }
       });
 }
@@ -74,10 +75,11 @@ RowSource::RowSource(const RawRows& raw, std::vector<Index> order, const Schema&
       callers_rows_(std::move(order)),
       numbers_(count(callers_rows_), count(layout().stored)),
       codes_(numbers_.rows(), count(layout().categories)),
-      level_inputs_(Matrix::Zero(2, layout().inputs())),
+      level_inputs_(4, layout().inputs()),
       y_(numbers_.rows(), raw.y.cols),
       weights_(Vector::Ones(numbers_.rows())) {
-  level_inputs_.row(1).setOnes();
+  for (Index j = 0; j < level_inputs_.cols(); ++j)
+    level_inputs_.col(j) = Eigen::Vector4d(0, 1, schema.inputs[j].unseen, schema.inputs[j].fill);
   prefer_huge_pages(numbers_.data(), numbers_.size() * sizeof(double));
   prefer_huge_pages(codes_.data(), codes_.size() * sizeof(std::int32_t));
   encode_numbers(raw, callers_rows_, schema, layout(), numbers_, runner);
@@ -109,7 +111,8 @@ void RowSource::standardise(const Scaling& scaling, bool has_log_link, const Run
   runner.for_each(numbers_.cols(), real(numbers_.size()),
                   [&](Index p) { set_input(layout().stored[p], numbers_.col(p), scaling); });
   for (Index j = 0; j < level_inputs_.cols(); ++j) {
-    for (const Index value : {0, 1}) level_inputs_(value, j) = scaling.standardised(real(value), j);
+    for (Index k = 0; k < level_inputs_.rows(); ++k)
+      level_inputs_(k, j) = scaling.standardised(level_inputs_(k, j), j);
   }
   for (Index k = 0; k < y_.cols(); ++k) {
     if (has_log_link) {

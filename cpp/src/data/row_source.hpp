@@ -18,6 +18,9 @@ struct RawRows {
   const char* name = "X";
   /// Whether the schema was learnt from these rows, so that it has a gap for every cell that is no number.
   bool taught_schema = false;
+
+  /// Rows of weight zero count as absent, so they may hold anything.
+  bool counts(Index row) const { return weights.data == nullptr || weights[row] > 0; }
 };
 
 /// What all rows of a fit share: how their inputs are held and scaled, and those inputs' second moments.
@@ -62,6 +65,9 @@ class RowSource {
   /// For Block's use: the stored inputs, and a level's input on rows of that level or of another.
   MatrixRef numbers(Block rows) const { return numbers_.middleRows(rows.first, rows.size); }
   double level_input(Index j, bool is_at_level) const { return level_inputs_(is_at_level ? 1 : 0, j); }
+
+  /// The same on rows whose level is unseen (0) or newly missing (1).
+  double unknown_level_input(Index j, Index which) const { return level_inputs_(2 + which, j); }
 
  private:
   friend struct Block;

@@ -46,7 +46,7 @@ Extremes find_extremes(const RawRows& raw, Index first, Index end) {
     first += whole;
   }
   for (Index i = first; i < end; ++i) {
-    if (raw.weights.data == nullptr || raw.weights[i] > 0) extremes.add_row(&raw.x(i, 0), raw.x.col_stride);
+    if (raw.counts(i)) extremes.add_row(&raw.x(i, 0), raw.x.col_stride);
   }
   return extremes;
 }

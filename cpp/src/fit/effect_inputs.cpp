@@ -50,17 +50,21 @@ Target partial_target(Block rows, const Fit& fit, const Vector& loadings, Object
 }
 
 /// Stores the effects of the model's categories as their input number `k`, in the units of the link.
-void store_effects(const UnfinishedRows& rows, const EffectModel& model, Index k, const Runner& runner) {
+void store_effects(const UnfinishedRows& rows, const EffectModel& model, Index k, const Policy& policy,
+                   const Runner& runner) {
   const Scaling& scaling = rows.space.scaling;
-  const double unit = scaling.y_scale.size() == 1 ? scaling.y_scale[0] : 1;
+  const double link_unit = scaling.y_scale.size() == 1 ? scaling.y_scale[0] : 1;
   runner.for_each(count(model.categories()), 10 * real(rows.source.all().size), [&](Index c) {
     const LevelEffects& fitted = model.categories()[c];
     const InputLayout::Category& category = rows.space.layout.categories[fitted.category];
     const Index j = category.first + k;
-    const Vector effects = unit * fitted.by_level.head(category.levels);
+    Vector values = model.out_of_fold(c);
+    const double unit = (values.array() != 0).count() < policy.least_effect_rows ? 0 : link_unit;
+    values *= unit;
+    const Vector effects = unit * fitted.by_level;
     rows.schema.inputs[j].effects.assign(effects.data(), effects.data() + effects.size());
     rows.schema.inputs[j].spread = unit * fitted.spread;
-    const Vector values = unit * model.out_of_fold(c);
+
     relearn_scaling(rows.space, j, values, rows.source.all().weights(), effects.minCoeff(),
                     effects.maxCoeff(), rows.margin);
     rows.source.set_input(j, values, scaling);
@@ -82,7 +86,7 @@ void fit_effect_inputs(const UnfinishedRows& rows, const Options& options, const
       models.emplace_back(partial_target(all, fit, loadings.col(k), objective, rows.schema, runner),
                           of_other_inputs, policy, runner);
     }
-    for (Index k = 0; k < loadings.cols(); ++k) store_effects(rows, models[k], k, runner);
+    for (Index k = 0; k < loadings.cols(); ++k) store_effects(rows, models[k], k, policy, runner);
     rows.space.geometry = Geometry(all, runner);
   };
   fit_beside({{}, objective.constant(all.y(), all.weights())});

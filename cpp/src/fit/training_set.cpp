@@ -11,11 +11,10 @@
 namespace ridgepursuit {
 namespace {
 
-/// Rows of weight zero count as absent, so they may hold anything.
 void check_cells(const RawRows& raw, bool may_lack_cells, const Loss& loss, const Runner& runner) {
   const Index block = raw.weights.data == nullptr ? 1024 : 1;
   runner.for_blocks(raw.x.rows, block, may_lack_cells ? 1 : real(raw.x.cols), [&](Index first, Index size) {
-    if (raw.weights.data != nullptr && raw.weights[first] == 0) return;
+    if (!raw.counts(first)) return;
     if (!may_lack_cells) require_finite(raw.x.slice(first, size), raw.name);
     loss.check(raw.y.slice(first, size), "y");
   });
@@ -33,15 +32,16 @@ TrainingSet::TrainingSet(const Data& data, const Options& options, const Policy&
   const bool has_init = options.local && options.local->init;
   const RawRows raw{data.x, data.y, data.weights, "X", !has_init};
   check_cells(raw, !data.columns.empty(), objective_, runner);
-  std::vector<Index> order = shuffled_rows(data.x, data.y, data.weights, options.seed, runner);
+  std::vector<Index> order = shuffled_rows(data.x, data.y, data.weights, data.columns, options.seed, runner);
   if (has_init) {
     adopt(raw, std::move(order), options.local->init->data(), runner);
   } else {
     learn(raw, std::move(order), data.columns, runner);
   }
   const RawRows given{data.x_val, data.y_val, data.weights_val, "X_val"};
-  validation_.emplace(given, shuffled_rows(given.x, given.y, given.weights, options.seed, runner), *schema_,
-                      space_, runner);
+  validation_.emplace(given,
+                      shuffled_rows(given.x, given.y, given.weights, data.columns, options.seed, runner),
+                      *schema_, space_, runner);
   validation_->standardise(scaling(), objective_.has_log_link(), runner);
   validation_->estimate_missing(given, {*schema_, scaling(), imputer_.get()});
 }

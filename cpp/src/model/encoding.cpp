@@ -34,7 +34,8 @@ void refuse_cell(const Column& column, double cell, const char* table) {
 }
 
 double input_slope(const Input& input, double value) {
-  if (input.kind == InputKind::logarithm) return input.sign * std::exp(-value);
+  if (input.kind == InputKind::logarithm)
+    return value > std::log(input.floor) ? input.sign * std::exp(-value) : 0;
   return input.kind == InputKind::value ? 1 : 0;
 }
 

@@ -5,7 +5,7 @@ namespace {
 
 /// The sum of weights * values over each level's rows.
 Vector sum_by_level(Block rows, Index category, const double* weights, const double* values) {
-  Vector sums = Vector::Zero(rows.source->layout().categories[category].levels + 1);
+  Vector sums = Vector::Zero(rows.source->layout().categories[category].levels);
   const std::int32_t* const codes = rows.codes(category);
   for (Index i = 0; i < rows.size; ++i) sums[codes[i]] += weights[i] * (values != nullptr ? values[i] : 1);
   return sums;
@@ -48,7 +48,7 @@ EffectModel::EffectModel(Target target, const Geometry& geometry, const SearchPo
   const std::vector<InputLayout::Category>& all = rows.source->layout().categories;
   for (Index c = 0; c < count(all); ++c) {
     if (all[c].is_factor) continue;
-    categories_.push_back({c, Vector::Zero(all[c].levels + 1)});
+    categories_.push_back({c, Vector::Zero(all[c].levels)});
     level_weights_.push_back(sum_by_level(rows, c, target_.weights.data(), nullptr));
     penalties_.push_back(1);
   }

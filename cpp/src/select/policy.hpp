@@ -163,6 +163,9 @@ struct Policy : SearchPolicy {
   /// They are estimated again beside a first fit of this many rows and terms, which takes out other noise.
   Index pilot_rows = 8192;
   int pilot_terms = 6;
+  /// If fewer rows share their level with another fold, nothing shows what effects are worth, and they are
+  /// zero.
+  Index least_effect_rows = 20;
 
   // Measuring the finished model.
 

@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Sequence
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -43,7 +44,7 @@ def _refuse_amounts(values: Sequence[Any], name: str) -> None:
     if is_numeric or (has_dates and sum(not is_time(value) for value in unread) < spare):
         odd = (value for value in values if as_number(value) is None and (is_numeric or not is_time(value)))
         raise ValueError(
-            f"Column {name!r} looks like numbers or dates, but holds text such as {next(odd, unread[:1])!r}. "
+            f"Column {name!r} looks like numbers or dates, but holds text such as {next(chain(odd, unread))!r}. "
             "Convert it, or give it a categorical type."
         )
 

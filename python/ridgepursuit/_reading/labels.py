@@ -8,11 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from ridgepursuit._reading.numbers import as_number, is_blank
+from ridgepursuit._reading.numbers import as_number
 
 MISSING = "(missing)"
-
-_TRUTH_VALUES = {"true": 1, "false": 0}
 
 
 def encodable(text: str) -> str:
@@ -29,8 +27,6 @@ def label_of(value: Any) -> str:
 
 def _meaning(label: str) -> Hashable | None:
     """What stays of a label when a file or a cast changes its type: "01", 1.0 and True all mean 1."""
-    if label.lower() in _TRUTH_VALUES:
-        return _TRUTH_VALUES[label.lower()]
     with suppress(ValueError):
         return None if "_" in label else int(label)
     number = as_number(label)
@@ -68,6 +64,6 @@ class Levels:
         label = label_of(value)
         if label in self._places:
             return self._places[label]
-        if label == MISSING or (MISSING in self._places and is_blank(value)):
+        if label == MISSING:
             return np.nan
         return self._by_meaning.get(_meaning(label))

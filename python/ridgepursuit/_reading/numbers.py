@@ -10,11 +10,13 @@ from typing import Any
 import numpy as np
 
 _MISSING_WORDS = frozenset(["", "na", "n/a", "#n/a", "nan", "<na>", "nat", "null", "none", "?", ".", "-"])
+_TRUTH_VALUES = {"true": 1.0, "false": 0.0}
+_CURRENCIES = frozenset(["USD", "EUR", "GBP", "JPY", "CNY", "INR", "CHF", "CAD", "AUD", "Rs", "kr"])
 # What stands before and after a numeral, which may have separators for thousands and a decimal point or comma.
 _AMOUNT = re.compile(
     r"(\D{0,6}?)(\d{1,3}(?:[,.' \u00a0\u202f]\d{2,3})*[,.' \u00a0\u202f]\d{3}(?:[.,]\d+)?|\d*[.,]?\d+)(\D{0,12}[23]?)"
 )
-# Amounts share a few units, where codes such as "12A" and "E11.9" have many letters.
+# Amounts share a few units, where codes such as "12A" have many letters.
 _MOST_UNITS = 4
 
 
@@ -33,7 +35,7 @@ def as_number(value: Any) -> float | None:
     try:
         return None if "_" in value else float(value)
     except ValueError:
-        return None
+        return _TRUTH_VALUES.get(value.strip().lower())
 
 
 def _unit(text: str) -> str | None:
@@ -42,10 +44,11 @@ def _unit(text: str) -> str | None:
     if not found:
         return None
     before, numeral, after = found.groups()
-    if any(unicodedata.category(character) == "Sc" for character in before + after):
+    if before.strip(" .") in _CURRENCIES or any(unicodedata.category(sign) == "Sc" for sign in before + after):
         return ""
-    # "row 12" and "#12" name something, where "USD 12.50" measures it.
-    if numeral.isdigit() and any(character.isalpha() or character == "#" for character in before):
+    # "row 12", "#12", "E11.9" and "12th" name something, where "SEK 12.50" measures it.
+    is_named = any(character.isalpha() or character == "#" for character in before)
+    if (is_named and (numeral.isdigit() or before == before.rstrip())) or after in ("st", "nd", "rd", "th"):
         return None
     return "".join(filter(str.isalpha, before + after))
 

@@ -88,8 +88,9 @@ def _as_array(X: Any) -> Any:
         return np.ma.filled(X.astype(float), np.nan) if is_numeric else np.array(X.tolist(), dtype=object)
     if isinstance(X, list | tuple):
         array = np.asarray(X)
-        # NumPy would turn the numbers beside any text into text.
-        return np.asarray(X, dtype=object) if array.dtype.kind in "US" else array
+        # NumPy would turn the numbers beside any text into text, and round large integers beside floats.
+        is_changed = array.dtype.kind in "US" or (array.dtype.kind == "f" and (abs(array) >= 2**53).any())
+        return np.asarray(X, dtype=object) if is_changed else array
     return X
 
 

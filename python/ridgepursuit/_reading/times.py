@@ -39,9 +39,11 @@ def array_times(array: NDArray[Any]) -> Times:
 
 
 def _open_numbers(text: str) -> list[int] | None:
-    """A date's leading numbers, if nothing but their order tells the day from the month."""
+    """A date's leading numbers, if nothing but their order tells the day from the month or the year."""
     fields = re.findall(r"[^\W\d_]+|\d+", _CLOCK.sub(" ", text))
     numerals = [field for field in fields if field.isdigit()]
+    if len(fields) >= 3 and (month := _NAMES.month(fields[1])) and fields[0].isdigit() and fields[2].isdigit():
+        return None if len(fields[0] + fields[2]) > 4 else [int(fields[0]), month, int(fields[2])]
     if len(numerals) < 3 or max(map(len, numerals[:2])) > 2 or any(map(_NAMES.month, fields)):
         return None
     # A year has two digits or more, which keeps versions such as 1.2.3 from being dates.
@@ -61,7 +63,8 @@ def _parse(text: str, order: Form) -> Moment | None:
         # The common form, fifty times as quickly.
         with suppress(ValueError):
             return datetime.datetime.fromisoformat(text)
-    numbers = _open_numbers(text)
+    # The parser reads "GMT+2" as two hours behind.
+    text, numbers = re.sub(r"(GMT|UTC)(?=[+-]\d)", "", text), _open_numbers(text)
     flags = {"dayfirst": order == "day first", "yearfirst": order == "year first"} if numbers else {}
     try:
         found: datetime.datetime = parser.parse(text, default=_UNSTATED, tzinfos=_known_offset, **flags)
@@ -99,6 +102,8 @@ def _days(value: Any, order: Form) -> tuple[float, Form] | None:
 
 
 def is_time(value: Any) -> bool:
+    """Whether it is a time in some reading, even in a zone that is known only by name."""
+    value = re.sub(r"(?<=\d) [A-Z]{3,4}$", "", value) if isinstance(value, str) and _CLOCK.search(value) else value
     orders = _ORDERS if isinstance(value, str) and _open_numbers(value) else _ORDERS[:1]
     return any(_days(value, order) for order in orders)
 
@@ -117,17 +122,18 @@ def _read_in_order(values: Sequence[Any], order: Form) -> Times | None:
 
 def read_times(values: Sequence[Any], name: str, known: Form | None = None) -> Times | None:
     """The values as times, if all are of one kind. A `known` order of day and month is followed."""
-    open_text = next((value for value in values if isinstance(value, str) and _open_numbers(value)), None)
-    if open_text is None:
+    open_texts = {value: numbers for value in values if isinstance(value, str) and (numbers := _open_numbers(value))}
+    if not open_texts:
         return _read_in_order(values, "date")
-    readings = [
-        Times(times.days, order)
-        for order in ([known] if known in _ORDERS else _ORDERS)
-        if (times := _read_in_order(values, order))
-    ]
+    orders = [known] if known in _ORDERS else _ORDERS
+    readings = [Times(times.days, order) for order in orders if (times := _read_in_order(values, order))]
+    # A year of two digits seldom comes first, and takes fewer values than days do.
+    firsts, _, lasts = map(set, zip(*open_texts.values(), strict=True))
+    if len(readings) > 1 and len(firsts) > len(lasts):
+        readings = [reading for reading in readings if reading.form != "year first"]
     if any(not np.array_equal(other.days, readings[0].days, equal_nan=True) for other in readings):
         raise ValueError(
-            f"Column {name!r} holds ambiguous dates: {open_text!r} and the others can be read "
+            f"Column {name!r} holds ambiguous dates: {next(iter(open_texts))!r} and the others can be read "
             f"{' or '.join(reading.form for reading in readings)}. Convert it to dates, or give it a categorical type."
         )
     return readings[0] if readings else None
