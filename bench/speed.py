@@ -1,16 +1,14 @@
 """Time and test error beside the peers, in the same run."""
 
-import resource
 from functools import partial
 
 import numpy as np
-import pandas as pd
 from sklearn.ensemble import HistGradientBoostingRegressor
 from sklearn.linear_model import LinearRegression, RidgeCV
 
 import problems
 from measure import figure_path, geomean, header, main, row, run, run_r, scaled, seconds
-from problems import Split, friedman1, mutilated_gaussian, robot_arm, simulate, table, three_ridges
+from problems import friedman1, mutilated_gaussian, robot_arm, simulate, table, three_ridges
 from ridgepursuit import ProjectionPursuitRegressor, smooth
 
 
@@ -144,25 +142,5 @@ def wide() -> None:
         row(f.__name__, ours.seconds, theirs.seconds, ours.error, theirs.error)
 
 
-def categories() -> None:
-    from lightgbm import LGBMRegressor
-
-    header("Ten categories of 50 to 5,000 levels", "rows", "ours s", "LightGBM s", "our RMSE", "its RMSE", "our MB")
-    for n in (1_000_000, 30_000):
-        rng, columns, y = np.random.default_rng(0), {}, np.zeros(n + 20_000)
-        for levels in np.geomspace(50, 5000, 10).astype(int):
-            # Each level is as common as one over its rank.
-            codes = (levels ** rng.uniform(size=len(y))).astype(int)
-            columns[f"c{levels}"] = pd.Categorical(codes)
-            y += rng.normal(size=levels)[codes]
-        X, y = pd.DataFrame(columns), rng.normal(y)
-        data, before = Split(X[:n], y[:n], X[n:], y[n:]), resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-        ours = run(ProjectionPursuitRegressor(), data)
-        # The peak rises only if this is the largest job so far, so run this section by itself.
-        extra = (resource.getrusage(resource.RUSAGE_SELF).ru_maxrss - before) / 1024
-        theirs = run(LGBMRegressor(verbose=-1), data)
-        row(f"{n:,}", ours.seconds, theirs.seconds, ours.error, theirs.error, extra or "")
-
-
 if __name__ == "__main__":
-    main(versus_r, versus_port, smoother, defaults, prediction, threads, wide, categories)
+    main(versus_r, versus_port, smoother, defaults, prediction, threads, wide)
