@@ -44,6 +44,7 @@ struct Pursuit::State {
   /// The finished bags, with the rows that each has never fitted.
   std::vector<Member> members() const {
     std::vector<Member> all;
+    all.reserve(done.size());
     for (const Fit& fit : done) {
       all.push_back({fit.terms, fit.intercept,
                      options.n_bags > 1 ? split.left_out_rows(count(all)) : std::vector<Index>()});

@@ -20,8 +20,8 @@ void add_by_level(Block rows, Index category, const Vector& by_level, double fac
 struct LevelSums {
   /// Takes the category's present effects out of the fit.
   LevelSums(Block rows, Index category, const Vector& row_weights, const Vector& residual,
-            const Vector& level_weights, const Vector& effects)
-      : weights(level_weights),
+            Vector level_weights, const Vector& effects)
+      : weights(std::move(level_weights)),
         pulls(sum_by_level(rows, category, row_weights.data(), residual.data()) +
               weights.cwiseProduct(effects)) {}
 
