@@ -7,14 +7,12 @@ set(ridgepursuit_kernels
     base/linalg.cpp
     base/sort.cpp
     base/thin_products.cpp
-    
     model/band_kernel.cpp
     model/block_functions.cpp
     model/mother.cpp
     model/shape.cpp
     model/term.cpp
     objective/loss.cpp
-    
     optimise/gram.cpp
     optimise/jacobian_writer.cpp
     propose/rough_trigonometry.cpp)

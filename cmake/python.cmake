@@ -8,6 +8,11 @@ else()
 endif()
 list(GET RIDGEPURSUIT_LEVELS 0 RIDGEPURSUIT_ARCH)
 
+# Ninja would run more compilers than there are cores, and these large units then slow each other down.
+cmake_host_system_information(RESULT cores QUERY NUMBER_OF_LOGICAL_CORES)
+set_property(GLOBAL APPEND PROPERTY JOB_POOLS compilers=${cores})
+set(CMAKE_JOB_POOL_COMPILE compilers)
+
 # The wheel carries the C++ library too.
 set(CMAKE_INSTALL_LIBDIR ridgepursuit/lib)
 set(CMAKE_INSTALL_INCLUDEDIR ridgepursuit/include)
