@@ -208,3 +208,15 @@ def test_memory_does_not_grow_with_the_levels():
     assert score > 0.45
     # The 188 levels of the small categories alone would take 300 MB as columns.
     assert megabytes < 120
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_rare_level_has_its_share_of_the_importance(seed):
+    """Importances are measured on some of the rows, which hold a rare level too often or never."""
+    rng = np.random.default_rng(seed)
+    codes = np.minimum(rng.permutation(4000) // 4, 10)
+    X = pd.DataFrame(rng.normal(size=(4000, 80))).add_prefix("x").assign(kind=pd.Categorical(codes))
+    effects = np.where(codes == 0, 12.0, 0.0)
+    y = X["x0"] + effects + 0.05 * rng.normal(size=len(X))
+    model = ProjectionPursuitRegressor(1).fit(X, y)
+    assert model.feature_importances_[-1] == pytest.approx(effects.var() / y.var(), rel=0.3)

@@ -89,7 +89,7 @@ class ColumnReader:
             f"Column {self.name!r} has a level that training did not in {rows:,} of {len(cells.codes):,} rows, "
             f"such as {label_of(unseen[0])!r}. `outside` marks them.",
             UnseenLevelWarning,
-            stacklevel=7,
+            stacklevel=8,
         )
 
 
