@@ -75,7 +75,9 @@ function(ridgepursuit_add_cores lowest)
   list(REMOVE_ITEM shared ${ridgepursuit_kernels})
   add_library(ridgepursuit_shared OBJECT ${shared})
   ridgepursuit_compile_as_core(ridgepursuit_shared ${lowest})
-  target_compile_options(ridgepursuit_shared PRIVATE $<$<CONFIG:Release>:-O2 -ftree-vectorize -funswitch-loops>) # Quicker to compile.
+  # Quicker to compile than -O3.
+  target_compile_options(ridgepursuit_shared PRIVATE "$<$<CONFIG:Release>:-O2>"
+                         "$<$<AND:$<CONFIG:Release>,$<CXX_COMPILER_ID:GNU>>:-ftree-vectorize;-funswitch-loops>")
   if(RIDGEPURSUIT_TUNING OR RIDGEPURSUIT_DEVELOP)
     ridgepursuit_allow_tuning(ridgepursuit_shared)
   endif()
