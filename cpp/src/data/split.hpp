@@ -25,7 +25,6 @@ class Split {
  public:
   Split(Index rows, Index left_out, Index stride) : rows_(rows), left_out_(left_out), stride_(stride) {}
 
-  Index left_out() const { return left_out_; }
   /// All rows, with those that the bag leaves out last.
   std::vector<Index> order(Index bag) const;
   std::vector<Index> left_out_rows(Index bag) const;

@@ -66,13 +66,13 @@ void TrainingSet::load(const RawRows& raw, std::vector<Index> order, const Schem
 std::vector<bool> TrainingSet::settle_logarithms(const RawRows& raw, const std::vector<Index>& order,
                                                  Schema& schema, const Runner& runner) {
   load(raw, {order.begin(), order.begin() + std::min(count(order), policy_->warp_rows)}, schema, {}, runner);
-  const LogarithmChoice choice = choose_logarithms(schema, rows(), objective_, *policy_, runner);
+  const std::vector<bool> is_needless = needless_inputs(schema, rows(), objective_, *policy_, runner);
   std::vector<Input> kept;
   std::vector<bool> is_unused;
   for (Index j = 0; j < count(schema.inputs); ++j) {
-    if (choice.is_needless[j] && schema.inputs[j].kind == InputKind::logarithm) continue;
+    if (is_needless[j] && schema.inputs[j].kind == InputKind::logarithm) continue;
     kept.push_back(std::move(schema.inputs[j]));
-    is_unused.push_back(choice.is_needless[j]);
+    is_unused.push_back(is_needless[j]);
   }
   schema.inputs = std::move(kept);
   return is_unused;

@@ -38,8 +38,6 @@ struct Term {
   Matrix draws;
 
   Index dims() const { return directions.cols(); }
-  /// Whether `keep` is 1 on every row.
-  bool only_adds() const { return inside.keep == 1 && (!band || band->outside.keep == 1); }
   /// Multiplies the term's values.
   void scale(double factor);
   /// The term moved by `step` times one of its draws.

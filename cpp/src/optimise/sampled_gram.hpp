@@ -6,7 +6,7 @@
 // The gradient is exact, so an approximate Hessian costs a little speed and no accuracy.
 namespace ridgepursuit {
 
-/// J'WJ of all the rows, estimated from a subsample and from the terms's rare rows.
+/// J'WJ of all the rows, estimated from a subsample and from the state's rare rows.
 Matrix sampled_gram(const FitState& state, const Layout& layout, Block rows, const Matrix& offset,
                     bool single_precision, const Runner& runner);
 

@@ -32,19 +32,19 @@ Vector linear_evidence(Block rows, const Objective& objective, const Runner& run
 
 }  // namespace
 
-LogarithmChoice choose_logarithms(const Schema& schema, Block rows, const Objective& objective,
+std::vector<bool> needless_inputs(const Schema& schema, Block rows, const Objective& objective,
                                   const SearchPolicy& policy, const Runner& runner) {
   const Vector evidence = linear_evidence(rows, objective, runner);
-  LogarithmChoice choice{std::vector<bool>(schema.inputs.size(), false)};
+  std::vector<bool> is_needless(schema.inputs.size(), false);
   for (Index j = 1; j < count(schema.inputs); ++j) {
     if (schema.inputs[j].kind != InputKind::logarithm) continue;
     if (evidence[j] < policy.logarithm_evidence) {
-      choice.is_needless[j] = true;
+      is_needless[j] = true;
     } else if (evidence[j - 1] < policy.skewed_column_evidence) {
-      choice.is_needless[j - 1] = true;
+      is_needless[j - 1] = true;
     }
   }
-  return choice;
+  return is_needless;
 }
 
 }  // namespace ridgepursuit
