@@ -46,6 +46,9 @@ void bind_progress(py::module_& module) {
   bind_enum<StopReason>(module, "StopReason",
                         {"running", "n_terms", "max_terms", "target_loss", "exact_fit", "no_gain",
                          "too_few_rows", "constant_inputs"});
+  bind_enum<HoldOut>(
+      module, "HoldOut",
+      {"none", "rows", "neighbors", "shared_values", "groups", "latest_rows", "latest_groups", "validation"});
   py::class_<Step>(module, "Step", py::module_local())
       .def_readonly("kind", &Step::kind)
       .def_readonly("bag", &Step::bag)
@@ -60,6 +63,11 @@ void bind_progress(py::module_& module) {
       .def_readonly("history", &Summary::history)
       .def_readonly("stop_reason", &Summary::stop_reason)
       .def_readonly("held_out_loss", &Summary::held_out_loss)
+      .def_readonly("held_out_error", &Summary::held_out_error)
+      .def_readonly("explained_error", &Summary::explained_error)
+      .def_readonly("hold_out", &Summary::hold_out)
+      .def_readonly("held_out_rows", &Summary::held_out_rows)
+      .def_readonly("distinct_rows", &Summary::distinct_rows)
       .def_readonly("linear_loss", &Summary::linear_loss)
       .def_readonly("constant_loss", &Summary::constant_loss)
       .def_readonly("hit_max_terms", &Summary::hit_max_terms)
@@ -80,9 +88,11 @@ void bind_fitting(py::module_& module) {
   py::class_<Pursuit>(module, "Pursuit", py::module_local())
       .def(py::init([](const Doubles& x, const Doubles& y, const MaybeDoubles& weights,
                        const MaybeDoubles& x_val, const MaybeDoubles& y_val, const MaybeDoubles& weights_val,
-                       std::vector<Column> columns, const Options& options, int threads) {
-        const Data data{as_matrix(x),     as_matrix(y),           as_vector(weights), as_matrix(x_val),
-                        as_matrix(y_val), as_vector(weights_val), std::move(columns)};
+                       std::vector<Column> columns, const MaybeDoubles& groups, const MaybeDoubles& time,
+                       const Options& options, int threads) {
+        const Data data{as_matrix(x),       as_matrix(y),      as_vector(weights),
+                        as_matrix(x_val),   as_matrix(y_val),  as_vector(weights_val),
+                        std::move(columns), as_vector(groups), as_vector(time)};
         return without_gil([&] { return Pursuit(data, options, interruptible(threads)); });
       }))
       .def("finished", &Pursuit::finished)

@@ -20,6 +20,17 @@ auto over_rows(RowMethod method, Width width) {
   };
 }
 
+/// The lows' columns, and then the highs'.
+py::array_t<double> predict_interval(const Model& model, const Doubles& x, double coverage, int threads) {
+  const InputMatrix rows = as_matrix(x);
+  return filled<double>(rows.rows, 2 * outputs(model), [&](OutputMatrix out) {
+    out.cols /= 2;
+    OutputMatrix high = out;
+    high.data += out.cols;
+    RawModel(model).predict_interval(rows, coverage, out, high, interruptible(threads));
+  });
+}
+
 py::array_t<std::uint8_t> outside(const Model& model, const Doubles& x, int threads) {
   const InputMatrix rows = as_matrix(x);
   return filled<std::uint8_t>(rows.rows, 1, [&](MatrixView<std::uint8_t> out) {
@@ -84,6 +95,7 @@ void bind_model(py::module_& module) {
            over_rows(&RawModel::predict_terms, [](const Model& model) { return model.n_terms(); }))
       .def("gradient",
            over_rows(&RawModel::gradient, [](const Model& model) { return outputs(model) * columns(model); }))
+      .def("predict_interval", predict_interval)
       .def("outside", outside)
       .def("outside_causes", outside_causes)
       .def("curve",

@@ -54,8 +54,8 @@ PYBIND11_MODULE(_core, module) {
   using namespace ridgepursuit::binding;
   py::register_local_exception_translator(translate_errors);
   module.def("default_threads", ridgepursuit::default_threads);
-  module.def("require_weights", [](const Doubles& weights, ridgepursuit::Index rows) {
-    ridgepursuit::require_weights(as_vector(weights), rows);
+  module.def("require_weights", [](const Doubles& weights, ridgepursuit::Index rows, const char* name) {
+    ridgepursuit::require_weights(as_vector(weights), rows, name);
   });
   module.def("band_sums", sum_bands);
   bind_smoother(module);

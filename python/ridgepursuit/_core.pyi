@@ -123,6 +123,16 @@ class Options:
     local: LocalOptions | None
     neighbors: NeighborOptions | None
 
+class HoldOut(Enum):
+    none = 0
+    rows = 1
+    neighbors = 2
+    shared_values = 3
+    groups = 4
+    latest_rows = 5
+    latest_groups = 6
+    validation = 7
+
 class Step:
     kind: StepKind
     bag: int
@@ -137,7 +147,12 @@ class Step:
 class Summary:
     history: list[Step]
     stop_reason: StopReason
+    hold_out: HoldOut
+    held_out_rows: int
+    distinct_rows: int
     held_out_loss: float
+    held_out_error: float
+    explained_error: float
     linear_loss: float
     constant_loss: float
     hit_max_terms: bool
@@ -191,6 +206,7 @@ class Model:
     def predict(self, x: _Floats, threads: int, /) -> _Floats: ...
     def predict_link(self, x: _Floats, threads: int, /) -> _Floats: ...
     def predict_std(self, x: _Floats, threads: int, /) -> _Floats: ...
+    def predict_interval(self, x: _Floats, coverage: float, threads: int, /) -> _Floats: ...
     def predict_terms(self, x: _Floats, threads: int, /) -> _Floats: ...
     def gradient(self, x: _Floats, threads: int, /) -> _Floats: ...
     def outside(self, x: _Floats, threads: int, /) -> NDArray[np.uint8]: ...
@@ -224,6 +240,8 @@ class Pursuit:
         y_val: _Floats | None,
         weights_val: _Floats | None,
         columns: Sequence[Column],
+        groups: _Floats | None,
+        time: _Floats | None,
         options: Options,
         threads: int,
         /,
@@ -234,7 +252,7 @@ class Pursuit:
     def summary(self) -> Summary: ...
 
 def default_threads() -> int: ...
-def require_weights(weights: _Floats, rows: int, /) -> None: ...
+def require_weights(weights: _Floats, rows: int, name: str, /) -> None: ...
 def smooth(
     x: _Floats, y: _Floats, weights: _Floats | None, span: float | None, at: _Floats, threads: int, /
 ) -> _Floats: ...

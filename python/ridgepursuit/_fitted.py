@@ -29,7 +29,14 @@ class Record:
     rows: int | None = None
     #: Band neighbours: the caller's rows that had weight zero.
     absent: Sequence[int] = ()
+    #: How rows were held out, as `core.HoldOut` names it, how many were, and how many were left once copies had merged.
+    hold_out: str | None = None
+    held_out_rows: int = 0
+    distinct_rows: int | None = None
     held_out_loss: float = np.nan
+    #: The standard errors of that loss, and of the share that the model explains.
+    held_out_error: float = np.nan
+    explained_error: float = np.nan
     linear_loss: float = np.nan
     constant_loss: float = np.nan
     #: Local fits: the band that was used.
@@ -47,6 +54,18 @@ class FittedModel:
     @cached_property
     def terms(self) -> Terms:
         return Terms(self.model.info(), self.dims)
+
+    @cached_property
+    def _trends(self) -> Floats:
+        return self.terms.trends(self.model)
+
+    def turns(self, output: int = 0) -> Floats:
+        """For each direction, the sign that makes its term rise overall in this output."""
+        return np.where(self._trends * np.repeat(self.terms.loadings[:, output], self.terms.dims) < 0, -1.0, 1.0)
+
+    def rising_weights(self, output: int = 0) -> Floats:
+        """The directions for standardised inputs, as reports show them."""
+        return self.terms.standardised() * self.turns(output)[:, None] + 0.0
 
     @cached_property
     def _schema(self) -> core.Schema:

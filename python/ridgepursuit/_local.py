@@ -1,5 +1,6 @@
 """Jones's local greedy algorithm."""
 
+from dataclasses import replace
 from typing import Any, Literal
 
 import numpy as np
@@ -10,7 +11,7 @@ from ridgepursuit._estimator import fitted_model
 from ridgepursuit._fitted import FittedModel, Record
 from ridgepursuit._greedy import GreedyRegressor
 from ridgepursuit._native import core
-from ridgepursuit._parameters import Defaults, Directions, LossName, Seed, Size, Tunable, member, tunable
+from ridgepursuit._parameters import Defaults, Directions, LossName, Seed, Size, Tunable, integer, member, tunable
 from ridgepursuit._pursuit import Rows, pursue
 from ridgepursuit._reading.columns import Reader
 from ridgepursuit._regressors import ProjectionPursuitRegressor, RidgeletPursuitRegressor, SigmoidPursuitRegressor
@@ -105,15 +106,26 @@ class LocalGreedyRegressor(GreedyRegressor):
         super()._adopt(fitted)
         self.epsilon_, self.w_ = fitted.record.epsilon, fitted.record.w
 
-    def local_expansion(self) -> ProjectionPursuitRegressor:
-        """The fixed sum of ridge functions that equals this model inside all of its bands, as a fitted regressor."""
-        fitted, expansion = fitted_model(self), ProjectionPursuitRegressor(n_threads=self.n_threads)
+    def _first_terms(self, k: int | None) -> FittedModel:
+        fitted = fitted_model(self)
+        if k is None:
+            return fitted
+        if integer("k", k, 0, {}) > self.n_terms_:
+            raise ValueError(f"k must be at most n_terms_ = {self.n_terms_}, not {k}")
+        return replace(fitted, model=fitted.model.truncated(k))
+
+    def local_expansion(self, k: int | None = None) -> ProjectionPursuitRegressor:
+        """The fixed sum of ridge functions that equals the model of the first `k` terms in N_k, as a fitted regressor.
+
+        N_k is the intersection of those terms' bands. By default `k` is `n_terms_`.
+        """
+        fitted, expansion = self._first_terms(k), ProjectionPursuitRegressor(n_threads=self.n_threads)
         record = Record(is_flat=True, time_forms=fitted.record.time_forms)
         self._lend(expansion, FittedModel(fitted.model.local_expansion(), record))
         return expansion
 
-    def in_bands(self, X: Any) -> NDArray[np.bool_]:
-        """Whether each row lies in N_k, the intersection of the bands, where `local_expansion` holds."""
-        terms = fitted_model(self).terms
+    def in_bands(self, X: Any, k: int | None = None) -> NDArray[np.bool_]:
+        """Whether each row lies in N_k, where `local_expansion(k)` holds."""
+        terms = self._first_terms(k).terms
         distances = abs(terms.own_projections(self.encode(X)) - terms.stacked(lambda term: term.band_center).T)
         return np.asarray((distances < terms.stacked(lambda term: term.band_half_width).T).all(axis=1))

@@ -25,6 +25,8 @@ class Rows(NamedTuple):
     y_val: Floats | None
     weights_val: Floats | None
     columns: list[core.Column]
+    groups: Floats | None
+    time: Floats | None
 
 
 def _show_progress(step: core.Step, share: float, bags: int, is_last: bool) -> None:

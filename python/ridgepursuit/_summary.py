@@ -19,6 +19,16 @@ LOSS_NAMES = {
 }
 
 
+_HOLD_OUTS = {
+    "rows": "single rows, at random",
+    "neighbors": "small clusters of neighbouring rows",
+    "shared_values": "rows that share their values in several columns, kept together",
+    "groups": "whole groups",
+    "latest_rows": "the latest rows in time",
+    "latest_groups": "the latest whole groups in time",
+    "validation": "the validation rows that were given",
+}
+
 # Smaller weights are left out of a direction's description.
 _LEAST_SHOWN_WEIGHT = 0.05
 
@@ -47,8 +57,8 @@ def describe_direction(fitted: FittedModel, weights: Floats, most: int) -> str:
 
 
 def describe_terms(fitted: FittedModel, most: int) -> list[str]:
-    """Each term's leading inputs, with their weights."""
-    texts, dims = [describe_direction(fitted, row, most) for row in fitted.terms.standardised()], fitted.terms.dims
+    """Each term's leading inputs, with the weights along which it rises overall."""
+    texts, dims = [describe_direction(fitted, row, most) for row in fitted.rising_weights()], fitted.terms.dims
     return [" | ".join(texts[first : first + dims]) for first in range(0, len(texts), dims)]
 
 
@@ -83,16 +93,37 @@ class Summary:
         return f'<div class="tex2jax_ignore mathjax_ignore"><p><b>{escape(self.title)}</b></p>{body}</div>'
 
 
+def _with_error(text: str, error: float, form: str) -> str:
+    return f"{text} ± {error:{form}}" if np.isfinite(error) else text
+
+
 def _scores(fitted: FittedModel) -> Table:
     record = fitted.record
     if record.loss is None or not np.isfinite(record.held_out_loss):
         return Table(("Held-out score",), [("none: this fit held no rows out",)])
     constant = record.constant_loss or np.nan
-    losses = {"this model": record.held_out_loss, "linear model": record.linear_loss, "constant": record.constant_loss}
+
+    def row(name: str, loss: float, error: float = np.nan, share_error: float = np.nan) -> tuple[str, ...]:
+        share = f"{round(1 - loss / constant, 3) + 0:.3f}"
+        return name, _with_error(f"{loss:.4g}", error, ".2g"), _with_error(share, share_error, ".3f")
+
     return Table(
         ("On held-out rows", LOSS_NAMES[record.loss], "R²" if record.loss == "squared_error" else "share explained"),
-        [(name, f"{loss:.4g}", f"{round(1 - loss / constant, 3) + 0:.3f}") for name, loss in losses.items()],
+        [
+            row("this model", record.held_out_loss, record.held_out_error, record.explained_error),
+            row("linear model", record.linear_loss),
+            row("constant", record.constant_loss),
+        ],
     )
+
+
+def _hold_out(fitted: FittedModel) -> Table:
+    record, lines = fitted.record, []
+    if record.hold_out in _HOLD_OUTS:
+        lines.append(f"{_HOLD_OUTS[record.hold_out]}: {record.held_out_rows:,} rows; ± is one standard error")
+    if record.rows and record.distinct_rows and record.distinct_rows < record.rows:
+        lines.append(f"identical rows count as one with their total weight, which leaves {record.distinct_rows:,}")
+    return Table(("How rows were held out",), [(line,) for line in lines])
 
 
 def _title(fitted: FittedModel, estimator_name: str) -> str:
@@ -112,8 +143,9 @@ def summarise(fitted: FittedModel, estimator_name: str) -> Summary:
     terms = zip(fitted.terms.shares(), describe_terms(fitted, 5), strict=True)
     tables = [
         _scores(fitted),
+        _hold_out(fitted),
         Table(
-            ("Term", "Share", "Leading weights, for standardised inputs (± marks a category)"),
+            ("Term", "Share", "Leading weights of standardised inputs, along which the term rises (± marks a category)"),
             [(str(k), f"{share:.1%}", text) for k, (share, text) in enumerate(terms)],
         ),
         Table(

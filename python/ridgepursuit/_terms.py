@@ -8,6 +8,9 @@ import numpy as np
 from ridgepursuit._native import Floats, core
 
 
+_TREND_POINTS = 25
+
+
 @dataclass(frozen=True)
 class Curve:
     """One term on a grid of its projection, in the units of the link (of y, for the usual losses).
@@ -64,6 +67,17 @@ class Terms:
         directions = self.directions * self.scale
         directions /= np.maximum(np.abs(directions).max(axis=1, keepdims=True), 1e-300)
         return np.asarray(directions / np.maximum(np.linalg.norm(directions, axis=1, keepdims=True), 1))
+
+    def trends(self, model: core.Model) -> Floats:
+        """For each direction, the covariance of its projection with the core's curve, over a bell of projections."""
+        trends = []
+        for term, own in enumerate(self.each):
+            low, high = np.array(own.low), np.array(own.high)
+            grid = np.stack(np.meshgrid(*np.linspace(low, high, _TREND_POINTS).T), axis=-1).reshape(-1, self.dims)
+            weights = np.exp(-8 * np.square(grid / np.maximum(high - low, 1e-300)).sum(axis=1)) + 1e-300
+            values = model.curve(term, grid)[:, 0]
+            trends.append((weights * (values - np.average(values, weights=weights))) @ grid)
+        return np.asarray(np.ravel(trends) * np.sign(self.lengths))
 
     def own_projections(self, inputs: Floats) -> Floats:
         """The core's t for each row and direction."""

@@ -57,12 +57,12 @@ def _bars(ax: Axes | None, labels: Sequence[str], values: Floats, title: str, **
     return ax
 
 
-def _projection_axis(fitted: FittedModel, row: int) -> tuple[Callable[[Floats], Floats], str]:
+def _projection_axis(fitted: FittedModel, row: int, output: int) -> tuple[Callable[[Floats], Floats], str]:
     """Maps a direction's projections to the axis that its label describes: the sum of the standardised inputs
     times their weights, or an input's own units if the term uses no other."""
     terms = fitted.terms
-    direction, weights = terms.directions[row], terms.standardised()[row]
-    middle, length = direction @ terms.center, np.linalg.norm(direction * terms.scale)
+    direction, weights = terms.directions[row], fitted.rising_weights(output)[row]
+    middle, length = direction @ terms.center, fitted.turns(output)[row] * np.linalg.norm(direction * terms.scale)
     lead = np.abs(weights).argmax()
     if abs(weights[lead]) > 0.999:
         return lambda t: terms.center[lead] + (t - middle) / direction[lead], _literal(fitted.input_names[lead], 44)
@@ -96,7 +96,7 @@ def curves(
     """Each term against its projection, on one vertical scale, with a band of two standard errors.
 
     With `X` there is a rug, and with `y` too, partial residuals. `terms` defaults to the six largest.
-    A model of planes gets surfaces.
+    The projection is turned so that the curve rises overall. A model of planes gets surfaces.
     """
     fitted = fitted_model(model)
     shares = fitted.terms.shares()
@@ -114,7 +114,7 @@ def curves(
         residuals = _working_residuals(model, X, y, output)
     for term, ax in zip(chosen, panels, strict=False):
         curve, loading = model.curve(term, 1000), model.loadings_[term, output]
-        place, label = _projection_axis(fitted, term)
+        place, label = _projection_axis(fitted, term, output)
         value, error = loading * curve.value, 2 * abs(loading) * curve.standard_error
         if X is not None and residuals is not None:
             partial = loading * values[:, term] + residuals[shown]
@@ -145,7 +145,7 @@ def surface(model: RidgeModel, term: int = 0, X: Any = None, *, output: int = 0,
     if curve.value.ndim != 2:
         raise ValueError("A surface needs a model fitted with projection_dim=2.")
     ax = _axes(ax)
-    (across, x_label), (up, y_label) = (_projection_axis(fitted, 2 * term + axis) for axis in (0, 1))
+    (across, x_label), (up, y_label) = (_projection_axis(fitted, 2 * term + axis, output) for axis in (0, 1))
     values = model.loadings_[term, output] * curve.value
     contours = ax.contourf(across(curve.projection[..., 0]), up(curve.projection[..., 1]), values, 15, cmap="coolwarm")
     ax.figure.colorbar(contours, ax=ax, label=_contribution_label(fitted, output))
@@ -159,9 +159,12 @@ def surface(model: RidgeModel, term: int = 0, X: Any = None, *, output: int = 0,
 
 
 def loadings(model: RidgeModel, direction: int = 0, *, most: int = 15, ax: Axes | None = None) -> Axes:
-    """The largest entries of one row of `directions_`, for standardised inputs, with two standard errors."""
+    """The largest entries of one row of `directions_`, for standardised inputs, with two standard errors.
+
+    Their sign is the one that makes the term rise overall.
+    """
     fitted = fitted_model(model)
-    scale, values = fitted.terms.scale, fitted.terms.standardised()[direction]
+    scale, values = fitted.terms.scale, fitted.rising_weights()[direction]
     errors = model.directions_se_[direction] * scale / np.linalg.norm(model.directions_[direction] * scale)
     order = np.argsort(-np.abs(values), kind="stable")[:most]
     names = [model.input_names_[j] for j in order]

@@ -6,6 +6,7 @@
 
 #include "../../bench/cpp/cases.hpp"
 #include "fit/training_set.hpp"
+#include "optimise/closest_spline.hpp"
 #include "optimise/jacobian.hpp"
 #include "optimise/joint_update.hpp"
 #include "optimise/row_sums.hpp"

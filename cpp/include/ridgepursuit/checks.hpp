@@ -9,6 +9,6 @@ namespace ridgepursuit {
 RIDGEPURSUIT_API bool all_finite(InputMatrix values);
 
 /// Throws unless the weights are absent, or finite, non-negative, not all zero and one per row.
-RIDGEPURSUIT_API void require_weights(InputVector weights, Index rows);
+RIDGEPURSUIT_API void require_weights(InputVector weights, Index rows, const char* name = "sample_weight");
 
 }  // namespace ridgepursuit

@@ -19,6 +19,22 @@ enum class Family : std::uint8_t { smoother, sigmoid, ridgelet };
 enum class Update : std::uint8_t { pure, relaxed, backfit, joint };
 enum class LossKind : std::uint8_t { squared_error, huber, quantile, poisson, gamma, log_loss };
 
+/// Which rows judged a model.
+enum class HoldOut : std::uint8_t {
+  none,
+  /// Single rows.
+  rows,
+  /// Small clusters of rows that lie close together.
+  neighbors,
+  /// Rows that agree in several continuous columns, kept together.
+  shared_values,
+  groups,
+  latest_rows,
+  latest_groups,
+  /// The caller's x_val.
+  validation
+};
+
 /// The rows to fit. For log loss, y is one 0/1 column, or one such column per class.
 struct Data {
   InputMatrix x;
@@ -32,6 +48,10 @@ struct Data {
   /// With one for each column, x and x_val are raw rows, and the fit learns a schema for them. Without, they
   /// are finite, and each column is an input.
   std::vector<Column> columns = {};
+  /// A label for each row, or empty. Rows with the same one are held out together.
+  InputVector groups = {};
+  /// A time for each row, or empty. The latest rows, or groups, are held out.
+  InputVector time = {};
 };
 
 struct RidgeletOptions {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <limits>
 #include <memory>
 #include <vector>
 
@@ -15,13 +16,13 @@ enum class StepKind : std::uint8_t {
   grow,
   /// Moves the best model to a larger subsample of the rows.
   widen,
-  /// Removes the weakest term.
+  /// Removes the weakest term, or the terms' unsupported inputs.
   prune,
   /// Adds a curve of fine detail.
   detail,
   /// Refits the chosen terms.
   refit,
-  /// Replaces the terms by ridge regression.
+  /// Replaces the terms by the penalised linear model, or by a constant.
   line
 };
 
@@ -46,7 +47,7 @@ struct Step {
   int bag = 0;
   int n_terms = 0;
   double train_loss = 0;
-  /// The estimate of the loss on new rows by which sizes are compared.
+  /// The loss on the held-out rows. Without any, an estimate of it from the training loss.
   double score = 0;
   /// Pure, relaxed and local steps: the criterion after over before, and the relaxation on each side.
   double ratio = 1;
@@ -60,9 +61,9 @@ struct Summary {
   std::vector<Step> history;
   /// The loss on rows that the fit had not seen, beside a linear and a constant model's. NaN without such
   /// rows.
-  double held_out_loss = 0;
-  double linear_loss = 0;
-  double constant_loss = 0;
+  double held_out_loss = std::numeric_limits<double>::quiet_NaN();
+  double linear_loss = held_out_loss;
+  double constant_loss = held_out_loss;
   /// The model was still improving when it reached `max_terms`, or the iteration limit.
   bool hit_max_terms = false;
   bool hit_max_iterations = false;
@@ -73,6 +74,13 @@ struct Summary {
   Index thinnest_band = 0;
   /// With several bags, the first one's.
   StopReason stop_reason = StopReason::running;
+  HoldOut hold_out = HoldOut::none;
+  Index held_out_rows = 0;
+  /// The standard errors of the held-out loss, and of its ratio to the constant's.
+  double held_out_error = held_out_loss;
+  double explained_error = held_out_loss;
+  /// The rows that were fitted, once copies had been merged.
+  Index distinct_rows = 0;
 };
 
 /// A fit in progress. It copies the rows, so the views need only outlive the constructor.

@@ -24,6 +24,9 @@ class RIDGEPURSUIT_API RawModel {
   void predict_terms(InputMatrix x, OutputMatrix out, const Execution& execution = {}) const;
   /// It also allows for not knowing a newly missing cell, or an unseen level's effect.
   void predict_std(InputMatrix x, OutputMatrix out, const Execution& execution = {}) const;
+  /// Bounds between which a new response lies with this chance, as the held-out rows showed.
+  void predict_interval(InputMatrix x, double coverage, OutputMatrix low, OutputMatrix high,
+                        const Execution& execution = {}) const;
   /// The derivatives of the prediction: `n_columns()` columns for each output in turn. A category's is zero.
   void gradient(InputMatrix x, OutputMatrix out, const Execution& execution = {}) const;
 

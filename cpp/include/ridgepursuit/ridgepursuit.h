@@ -109,6 +109,10 @@ RIDGEPURSUIT_API rp_status rp_predict_raw(const rp_model* model, const double* x
 /* The standard deviation of a new response; out is rows by outputs. */
 RIDGEPURSUIT_API rp_status rp_predict_std_raw(const rp_model* model, const double* x, size_t rows,
                                               size_t columns, double* out, int threads, rp_error* error);
+/* Bounds between which a new response lies with the chance `coverage`; both are rows by outputs. */
+RIDGEPURSUIT_API rp_status rp_predict_interval_raw(const rp_model* model, const double* x, size_t rows,
+                                                   size_t columns, double coverage, double* low, double* high,
+                                                   int threads, rp_error* error);
 /* out is rows by outputs by columns. */
 RIDGEPURSUIT_API rp_status rp_gradient_raw(const rp_model* model, const double* x, size_t rows,
                                            size_t columns, double* out, int threads, rp_error* error);

@@ -225,6 +225,16 @@ rp_status rp_predict_std_raw(const rp_model* model, const double* x, size_t rows
                          threads, error);
 }
 
+rp_status rp_predict_interval_raw(const rp_model* model, const double* x, size_t rows, size_t columns,
+                                  double coverage, double* low, double* high, int threads, rp_error* error) {
+  return rp::guarded(error, [&] {
+    rp::RawModel(rp::c_model(model))
+        .predict_interval(rp::c_matrix(x, rows, columns), coverage,
+                          rp::c_matrix(low, rows, rp_n_outputs(model)),
+                          rp::c_matrix(high, rows, rp_n_outputs(model)), {threads, {}});
+  });
+}
+
 rp_status rp_gradient_raw(const rp_model* model, const double* x, size_t rows, size_t columns, double* out,
                           int threads, rp_error* error) {
   return rp::on_raw_rows(&rp::RawModel::gradient, model, x, rows, columns, out, rp_n_outputs(model) * columns,

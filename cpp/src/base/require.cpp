@@ -42,18 +42,19 @@ void require_finite(InputVector values, const char* name) {
   require_finite(InputMatrix{values.data, values.size, 1, values.stride, 1}, name);
 }
 
-void require_weights(InputVector weights, Index rows) {
+void require_weights(InputVector weights, Index rows, const char* name) {
   if (weights.data == nullptr) return;
   const DefaultFloatingPoint floating_point;
-  require(weights.size == rows, "sample_weight has " + std::to_string(weights.size) + " entries for " +
-                                    std::to_string(rows) + " rows");
-  require_finite(weights, "sample_weight");
+  const std::string named = name;
+  require(weights.size == rows,
+          named + " has " + std::to_string(weights.size) + " entries for " + std::to_string(rows) + " rows");
+  require_finite(weights, name);
   bool any_positive = false;
   for (Index i = 0; i < rows; ++i) {
-    require(weights[i] >= 0, "sample_weight contains a negative weight");
+    if (weights[i] < 0) require(false, named + " contains a negative weight");
     any_positive = any_positive || weights[i] > 0;
   }
-  require(any_positive, "sample_weight is all zero: at least one weight must be positive");
+  require(any_positive, named + " is all zero: at least one weight must be positive");
 }
 
 }  // namespace ridgepursuit

@@ -35,6 +35,21 @@ double robust_deviation(const VectorRef& values, double center, const VectorRef&
          (high > 0 ? std::max(typical, kShareOfHigh * high) : distance.dot(weights) / weights.sum());
 }
 
+double effective_count(const VectorRef& sizes) { return square(sizes.sum()) / (dot(sizes, sizes) + 1e-300); }
+
+Vector sums_by_label(const VectorRef& values, const std::vector<Index>& labels) {
+  Vector sums = Vector::Zero(*std::max_element(labels.begin(), labels.end()) + 1);
+  for (Index i = 0; i < values.size(); ++i) sums[labels[i]] += values[i];
+  return sums;
+}
+
+double normal_quantile(double level) {
+  double at = 0;
+  for (int bit = 3; bit > -50; --bit)
+    at += std::ldexp(std::erfc(-at / std::sqrt(2.0)) < 2 * level ? 1 : -1, bit);
+  return at;
+}
+
 std::vector<Index> ascending(const VectorRef& keys) {
   std::vector<Index> order = indices(keys.size());
   const auto key = [&](Index i) { return std::pair(std::isnan(keys[i]) ? kInfinity : keys[i], i); };

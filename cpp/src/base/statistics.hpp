@@ -13,6 +13,15 @@ double weighted_quantile(const VectorRef& values, const VectorRef& weights, doub
 /// A standard deviation about `center` that outliers do not move.
 double robust_deviation(const VectorRef& values, double center, const VectorRef& weights);
 
+/// Kish's effective number of items, (sum size)^2 / sum size^2.
+double effective_count(const VectorRef& sizes);
+
+/// The sum of the values of each label, for labels 0, 1, ...
+Vector sums_by_label(const VectorRef& values, const std::vector<Index>& labels);
+
+/// The value that a standard normal stays below with this chance.
+double normal_quantile(double level);
+
 /// Indices that put `keys` in ascending order, ties in their given order.
 std::vector<Index> ascending(const VectorRef& keys);
 

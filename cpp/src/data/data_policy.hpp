@@ -6,6 +6,25 @@ namespace ridgepursuit {
 
 /// The thresholds by which columns become standardised inputs; a part of Policy.
 struct DataPolicy {
+  /// A sample of this many rows stands for all of them.
+  Index sample_rows = 16384;
+  /// A smaller one does where only a mean or a spread is needed, and often.
+  Index small_sample_rows = 4096;
+  /// Two columns, or directions, with a higher correlation repeat each other.
+  double repeat_correlation = 0.98;
+
+  // Holding rows out.
+
+  Index folds = 5;
+  /// Chance explains repeats if it would give more than this share of them.
+  double chance_share = 0.1;
+  /// Rows are not merged or joined into fewer units than this, which could not judge a model.
+  Index least_units = 20;
+  /// Close rows form clusters of at most this many, and so do rows close in time, while that leaves this many
+  /// clusters.
+  Index most_cluster_rows = 20;
+  Index least_clusters = 50;
+
   // Categories.
 
   /// Each level has its own weight in each term, if its category has at most this many levels...

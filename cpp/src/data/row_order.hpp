@@ -1,17 +1,27 @@
 #pragma once
 
-#include <vector>
-
-#include "base/parallel.hpp"
+#include "base/random.hpp"
 #include "ridgepursuit/options.hpp"
 
 namespace ridgepursuit {
 
-/// The rows of positive weight, shuffled. They are sorted by (y, x, weight) first, so the result
-/// depends neither on the order in which they came nor on their units. Columns that `described` calls unused
-/// are not read.
-std::vector<Index> shuffled_rows(InputMatrix x, InputMatrix y, InputVector weights,
-                                 const std::vector<Column>& described, std::uint64_t seed,
-                                 const Runner& runner);
+/// The rows of positive weight, in an order that depends neither on the one in which they came nor on units.
+struct SortedRows {
+  /// Sorts by y, x, group, time and weight. Columns that `data` calls unused are not read.
+  SortedRows(const Data& data, const Runner& runner);
+
+  /// The columns of y and of x that were read.
+  std::vector<InputVector> cells;
+  std::vector<Index> rows;
+  /// By place: whether the row equals the one before it in all but its weight.
+  std::vector<bool> is_copy;
+};
+
+/// A cell as it is compared: missing ones are equal, and come first.
+inline double sort_key(double cell) {
+  return std::isnan(cell) ? std::numeric_limits<double>::lowest() : cell;
+}
+
+std::vector<Index> shuffled(std::vector<Index> rows, std::uint64_t seed, const Runner& runner);
 
 }  // namespace ridgepursuit

@@ -1,43 +1,46 @@
 #pragma once
 
-#include <optional>
-
 #include "data/row_source.hpp"
+#include "data/units.hpp"
 
 namespace ridgepursuit {
 
-/// The rows that one bag fits, and those on which it compares sizes.
+/// Rows to fit, and rows on which to judge that fit.
 struct Fold {
   Block train;
   /// May be empty.
   Block held;
-  /// Whether `held` directly follows `train`, and joins it once the size is chosen.
-  bool refits = false;
-  /// Whether the caller gave `held`, to choose the size of a single model.
-  bool is_callers = false;
-
-  Block final_rows() const { return train.slice(0, train.size + (refits ? held.size : 0)); }
+  /// The unit of each held row; empty if they are independent.
+  std::vector<Index> held_units = {};
+  /// Owns the rows, if they had to be put in another order.
+  std::shared_ptr<const RowSource> storage = {};
 };
 
-/// Which of the shuffled rows each bag leaves out. The first bag leaves out the last rows, and each further
-/// one a run that starts `stride` rows later, going round.
+/// A fold for each row. Units stay whole. With times, fold 0 is the latest; otherwise each fold has its share
+/// of the weight and of every range of y.
 class Split {
  public:
-  Split(Index rows, Index left_out, Index stride) : rows_(rows), left_out_(left_out), stride_(stride) {}
+  /// The rows and the units outlive it. Each `round` of bags gets another split.
+  Split(Block rows, const Units& units, std::uint64_t seed, Index round, const Runner& runner);
 
-  /// All rows, with those that the bag leaves out last.
-  std::vector<Index> order(Index bag) const;
-  std::vector<Index> left_out_rows(Index bag) const;
+  /// Fewer than the policy's if there are too few units.
+  Index folds() const { return folds_; }
+  const std::vector<std::uint8_t>& fold_of_row() const { return fold_of_row_; }
+  std::vector<Index> held_rows(Index fold) const;
+  Fold fold(Index fold, const Runner& runner) const;
 
-  /// The bag's fold. Rows that must be put in another order are copied into `storage`. `validation`, if it
-  /// has rows, takes the place of those left out.
-  Fold fold(Index bag, Index bags, Block rows, Block validation, std::optional<RowSource>& storage,
-            const Runner& runner) const;
+  /// The number of independent Gaussian rows that would judge a model as steadily as these do. Few units,
+  /// rare events, heavy tails and uneven weights all lower it.
+  double effective_rows() const;
 
  private:
-  Index rows_;
-  Index left_out_;
-  Index stride_;
+  Block rows_;
+  const Units* units_;
+  std::vector<std::uint8_t> fold_of_row_;
+  Index folds_;
 };
+
+/// Folds that are runs of the shuffled rows, with fold 0 last.
+std::vector<std::uint8_t> folds_by_position(Index rows, Index folds);
 
 }  // namespace ridgepursuit

@@ -31,6 +31,15 @@ void check_ranges(const Options& o) {
           "a range of dilations must be (low, high)");
 }
 
+void check_labels(InputVector labels, const char* name, const Data& data) {
+  if (labels.data == nullptr) return;
+  require(labels.size == data.x.rows, std::string(name) + " must have one value for each row of X");
+  for (Index i = 0; i < labels.size; ++i) {
+    if (!std::isfinite(labels[i]) && (data.weights.data == nullptr || data.weights[i] > 0))
+      require(false, std::string(name) + " contains NaN or infinity");
+  }
+}
+
 void check_band(std::optional<double> epsilon, std::optional<double> w) {
   require(!epsilon || is_positive(*epsilon), "epsilon must be positive");
   require(!w || (*w >= 0 && *w <= 1), "w must be in [0, 1]");
@@ -72,7 +81,9 @@ void check_data(const Data& data, const Options& options) {
   require(data.x_val.rows == 0 || (data.x_val.cols == data.x.cols && data.y_val.cols == data.y.cols),
           "X_val and y_val must have the columns of X and y");
   require_weights(data.weights, data.x.rows);
-  require_weights(data.weights_val, data.x_val.rows);
+  require_weights(data.weights_val, data.x_val.rows, "sample_weight_val");
+  check_labels(data.groups, "groups", data);
+  check_labels(data.time, "time", data);
   if (data.columns.empty()) require_finite(data.x_val, "X_val");
   Loss(options.loss, options.quantile, data.y.cols).check(data.y_val, "y_val");
 }

@@ -16,24 +16,23 @@ Matrix effect_loadings(Block rows, Index effects) {
 }
 
 /// A small joint fit of free-form curves, without planes or limits on its columns.
-Fit pilot_fit(Block rows, const Options& given, const Objective& objective, const Policy& policy,
-              const Runner& runner) {
+Sum pilot_fit(Block rows, const Schema& schema, const Options& given, const Objective& objective,
+              const Policy& policy, const Runner& runner) {
   Options options;
   options.max_terms = policy.pilot_terms;
   rows = rows.head(policy.pilot_rows);
-  const Task task{&options,
-                  &policy,
-                  std::make_shared<const TermSpec>(options, rows, policy),
-                  objective,
-                  {rows, rows.head(0)},
-                  given.seed};
-  const std::unique_ptr<Fitter> fitter = make_joint_fitter(task, runner);
+  const Task task{&options,  &policy,
+                  &schema,   std::make_shared<const TermSpec>(options, rows, policy),
+                  objective, {{rows, rows.head(0)}},
+                  rows,      given.seed};
+  const Judge judge(task);
+  const std::unique_ptr<Fitter> fitter = make_joint_fitter(judge, runner);
   while (!fitter->finished()) fitter->step(runner);
-  return fitter->best();
+  return fitter->best().sum;
 }
 
 /// The residual of a fit, plus what the levels' effects add to that fit.
-Target partial_target(Block rows, const Fit& fit, const Vector& loadings, Objective objective,
+Target partial_target(Block rows, const Sum& fit, const Vector& loadings, Objective objective,
                       const Schema& schema, const Runner& runner) {
   const Matrix sum = sum_terms(fit.terms, rows, runner);
   const Matrix eta = sum.rowwise() + fit.intercept.transpose();
@@ -79,12 +78,12 @@ void fit_effect_inputs(const UnfinishedRows& rows, const Options& options, const
   const Matrix loadings = effect_loadings(all, std::min(all.outputs(), policy.most_effects_per_level));
   // It has none of the effects' inputs, so the line beside the effects never uses them.
   const Geometry of_other_inputs = rows.space.geometry;
-  const auto fit_beside = [&](const Fit& fit) {
+  const auto fit_beside = [&](const Sum& fit) {
     std::vector<EffectModel> models;
     models.reserve(loadings.cols());
     for (Index k = 0; k < loadings.cols(); ++k) {
       models.emplace_back(partial_target(all, fit, loadings.col(k), objective, rows.schema, runner),
-                          of_other_inputs, policy, runner);
+                          rows.folds, of_other_inputs, policy, runner);
     }
     for (Index k = 0; k < loadings.cols(); ++k) store_effects(rows, models[k], k, policy, runner);
     rows.space.geometry = Geometry(all, runner);
@@ -93,7 +92,7 @@ void fit_effect_inputs(const UnfinishedRows& rows, const Options& options, const
   const bool has_noise_to_remove = !of_other_inputs.varying.empty() || !objective.is_least_squares();
   // With several outputs, a first fit mixes the effects of a level, and cannot say what each one adds.
   if (has_noise_to_remove && all.outputs() == 1 && policy.pilot_terms > 0)
-    fit_beside(pilot_fit(all, options, objective, policy, runner));
+    fit_beside(pilot_fit(all, rows.schema, options, objective, policy, runner));
 }
 
 Matrix project_as_predicted(Block rows, const Schema& schema, const Matrix& directions) {

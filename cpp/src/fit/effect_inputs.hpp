@@ -11,6 +11,8 @@ struct UnfinishedRows {
   RowSource& source;
   /// How far inputs run on beyond their range.
   double margin;
+  /// Each row's.
+  std::vector<std::uint8_t> folds;
 };
 
 /// Fits the effects into the schema, gives the rows their out-of-fold values, and learns the geometry anew.

@@ -1,11 +1,13 @@
 #include "fit/importances.hpp"
 
 #include "base/indexing.hpp"
+#include "data/telling_sample.hpp"
 
 namespace ridgepursuit {
 namespace {
 
-/// The terms on some rows, and how they change when inputs are taken from the next row.
+/// The terms on some rows, and how they change when inputs are taken from a partner, half of the rows further
+/// on.
 class Swaps {
  public:
   Swaps(const std::vector<Term>& terms, Block rows) : terms_(&terms), rows_(rows) {
@@ -21,9 +23,12 @@ class Swaps {
     Vector scratch;
     for (Index k = 0; k < count(inputs); ++k) {
       const VectorRef z = rows_.input(inputs[k], scratch);
-      for (Index i = 0; i < n; ++i) steps(i, k) = z[i + 1 < n ? i + 1 : 0] - z[i];
+      for (Index i = 0; i < n; ++i) steps(i, k) = z[partner(i)] - z[i];
     }
-    return mean_square(change(inputs, [&](Index, const Matrix& weights) { return product(steps, weights); }));
+    const Matrix changes =
+        change(inputs, [&](Index, const Matrix& weights) { return product(steps, weights); });
+    const Vector of_partners = Vector::NullaryExpr(n, [&](Index i) { return rows_.weights()[partner(i)]; });
+    return rows_.mean(changes.rowwise().squaredNorm().cwiseProduct(of_partners)) / rows_.mean(of_partners);
   }
 
   /// Each level's part of a factor's mean squared change. These rows may hold a rare level too often or
@@ -55,6 +60,8 @@ class Swaps {
   }
 
  private:
+  Index partner(Index row) const { return (row + rows_.size / 2) % rows_.size; }
+
   /// The change of the outputs when each term's projections move by moves(term, its weights of the inputs).
   Matrix change(const std::vector<Index>& inputs,
                 const std::function<Matrix(Index, const Matrix&)>& moves) const {
@@ -79,7 +86,13 @@ class Swaps {
 
 }  // namespace
 
-Vector importances(const std::vector<Term>& terms, Block rows, const Runner& runner) {
+Vector importances(const std::vector<Term>& terms, Block all, const Policy& policy, const Runner& runner) {
+  // Fewer rows do with many inputs, whose swaps take long.
+  constexpr Index kCells = 65536;
+  constexpr Index kLeastRows = 256;
+  const RowSource sample =
+      telling_sample(all, std::clamp(kCells / all.inputs(), kLeastRows, policy.small_sample_rows), runner);
+  const Block rows = sample.all();
   const Geometry::Partition& columns = geometry_of(rows).columns;
   const Swaps swaps(terms, rows);
   Vector result = Vector::Zero(rows.inputs());

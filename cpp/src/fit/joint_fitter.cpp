@@ -1,29 +1,44 @@
 #include <utility>
 
-#include "fit/candidate.hpp"
-#include "propose/detail_ridge.hpp"
-#include "propose/new_ridge.hpp"
+#include "fit/fitter.hpp"
+#include "fit/grower.hpp"
 
 namespace ridgepursuit {
 namespace {
 
-/// Grows past the best size on a subsample that widens whenever a step finds nothing, prunes back,
-/// and refits the best model on all rows.
+/// One trial for each fold, judged together.
+struct Candidate {
+  std::vector<Trial> trials;
+  Verdict verdict = {};
+  /// Means over the folds.
+  double train_loss = 0;
+  double score = 0;
+
+  Index size() const {
+    Index most = 0;
+    for (const Trial& trial : trials) most = std::max(most, trial.size());
+    return most;
+  }
+};
+
+/// Grows a model on each fold in step, past the best size, on subsamples that widen whenever a step finds
+/// nothing. Then prunes back, and refits the best model on all rows.
 class JointFitter : public Fitter {
  public:
-  JointFitter(const Task& task, const Runner& runner)
-      : task_(task),
-        policy_(*task.policy),
-        stop_rule_(task.stop_rule()),
-        random_(task.seed),
-        search_rows_(search_rows(task.fold.train.inputs(), policy_)),
-        rows_(subsample(policy_.first_rows_factor * search_rows_)),
-        held_(task.fold.held.head(policy_.scoring_rows)),
-        current_(optimised(constant_state(), {1, 1}, runner)),
-        best_(current_),
-        stop_reason_(limit()),
-        phase_(stop_reason_ == StopReason::running ? Phase::grow : Phase::refit) {
-    constant_loss_ = current_.train_loss;
+  JointFitter(const Judge& judge, const Runner& runner)
+      : judge_(judge),
+        task_(judge.task()),
+        policy_(*task_.policy),
+        stop_rule_(task_.stop_rule()),
+        random_(task_.seed) {
+    for (const Fold& fold : task_.folds)
+      current_.trials.push_back(growers_.emplace_back(task_, fold.train, random_.next()).constant(runner));
+    if (policy_.x_full > 0 && growers_.size() > 1)
+      current_.trials.push_back(
+          growers_.emplace_back(task_, task_.final_rows, random_.next()).constant(runner));
+    best_ = current_ = judged(std::move(current_.trials), runner);
+    stop_reason_ = limit();
+    phase_ = stop_reason_ == StopReason::running ? Phase::grow : Phase::refit;
   }
 
   bool finished() const override { return phase_ == Phase::done; }
@@ -33,56 +48,70 @@ class JointFitter : public Fitter {
     step.kind = advance(runner);
     step.n_terms = static_cast<int>(current_.size());
     step.train_loss = current_.train_loss;
-    step.score = current_.score;
+    step.score = task_.holds_out() ? judge_.reported_loss(current_.verdict).mean
+                                   : current_.train_loss * current_.trials[0].optimism;
     history_.push_back(step);
     return step;
   }
 
   Fit best() const override {
-    Fit fit{best_.state.terms(), best_.state.intercept, best_.state.intercept_draws};
+    const Trial& trial = best_.trials[0];
+    Fit fit{trial.sum(), best_.verdict, trial.optimism};
     fit.summary.history = history_;
-    fit.summary.held_out_loss = held_.size > 0 ? best_.held_loss : chosen_held_loss_;
     fit.summary.stop_reason = stop_reason_;
     fit.summary.hit_max_terms = hit_max_terms_;
-    fit.summary.hit_max_iterations = best_.last_gain > policy_.unconverged_gain && !is_precise();
-    fit.optimism = best_.train_loss > 0 ? best_.corrected_loss * surprise_ / best_.train_loss : 1;
-    fit.score = chosen_score_;
+    fit.summary.hit_max_iterations = stop_rule_.is_far_from_converged(trial.last_gain) && !is_precise();
     return fit;
   }
 
  private:
-  enum class Phase : std::uint8_t { grow, prune, detail, refit, done };
+  enum class Phase : std::uint8_t { grow, prune, detail, thin, refit, done };
 
   StepKind advance(const Runner& runner) {
     if (phase_ == Phase::grow) return grow(runner);
     if (phase_ == Phase::prune) return prune(runner);
-    return phase_ == Phase::detail && add_detail(runner) ? StepKind::detail : refit(runner);
+    if (phase_ == Phase::detail && add_detail(runner)) return StepKind::detail;
+    return phase_ == Phase::thin && thin(runner) ? StepKind::prune : refit(runner);
   }
 
-  FitState constant_state() const {
-    const Block rows = task_.fold.train;
-    return {task_.objective, &policy_, task_.objective.constant(rows.y(), rows.weights())};
+  Candidate judged(std::vector<Trial> trials, const Runner& runner) const {
+    Candidate candidate{std::move(trials)};
+    std::vector<Sum> sums;
+    double corrected = 0;
+    for (const Trial& trial : candidate.trials) {
+      sums.push_back(trial.sum());
+      candidate.train_loss += trial.train_loss / real(count(candidate.trials));
+      corrected += trial.corrected_loss / real(count(candidate.trials));
+    }
+    candidate.verdict = is_refitted_ ? best_.verdict : judge_.verdict(std::move(sums), runner);
+    candidate.score = task_.criterion().score(candidate.verdict.loss, corrected);
+    return candidate;
   }
-  Block subsample(Index rows) const {
-    const Block all = task_.fold.train;
-    return real(all.size) < policy_.least_subsampling * real(rows) ? all : all.head(rows);
+
+  /// Makes move(grower, trial) on every fold.
+  template <class Move>
+  std::vector<Trial> on_each_fold(std::vector<Trial> trials, const Runner& runner, const Move& move) {
+    runner.for_each(count(trials), kInfinity,
+                    [&](Index k) { trials[k] = move(growers_[k], std::move(trials[k])); });
+    return trials;
   }
+  template <class Move>
+  Candidate moved(const Candidate& from, const Runner& runner, const Move& move) {
+    return judged(on_each_fold(from.trials, runner, move), runner);
+  }
+
   bool is_precise() const { return stop_rule_.is_precise(task_.objective.as_squared(best_.train_loss)); }
   /// A fit of a given size grows one term past it, and then drops its weakest.
+  Index spare_terms() const { return stop_rule_.has_given_size() && stop_rule_.most_terms() > 0 ? 1 : 0; }
   StopReason limit() const {
-    const Index spare = stop_rule_.has_given_size() && stop_rule_.most_terms() > 0 ? 1 : 0;
-    return stop_rule_.limit(current_.size(), rows_.size, current_.train_loss, spare);
+    return stop_rule_.limit(current_.size(), current_.trials[0].rows.size, current_.train_loss,
+                            spare_terms());
   }
   bool is_out_of_patience() const {
-    return misses_ >= stop_rule_.joint_patience(best_.score, best_.size(), rows_.size);
+    return misses_ >= stop_rule_.joint_patience(best_.trials[0].state.is_nearly_exact());
   }
   double merit(const Candidate& candidate) const {
     return task_.criterion().merit(candidate.score, candidate.size());
-  }
-  double tolerance() const { return policy_.round_tolerance * task_.options->tau; }
-
-  Candidate optimised(FitState state, const Effort& effort, const Runner& runner) const {
-    return optimise_and_score(std::move(state), effort, rows_, held_, constant_loss_, task_, runner);
   }
 
   /// Keeps the current model if it is the best so far.
@@ -94,61 +123,38 @@ class JointFitter : public Fitter {
       best_ = current_;
   }
 
-  /// Each proposed ridge joins the current model for a few rounds. Returns the one with the best score.
-  Candidate race(std::vector<Ridge> ridges, Block searched, const Runner& runner) const {
-    // With more rows than this, each trial keeps all threads busy by itself.
-    constexpr Index kRowsForOwnThreads = 20000;
-    std::vector<Candidate> trials(ridges.size(), current_);
-    runner.for_each(count(ridges), rows_.size > kRowsForOwnThreads ? 0 : kInfinity, [&](Index k) {
-      add_ridge(trials[k].state, std::move(ridges[k]), searched, policy_, runner);
-      trials[k] =
-          optimised(std::move(trials[k].state), Effort::trial(policy_.race_rounds, tolerance()), runner);
-    });
-    return std::move(
-        *std::min_element(trials.begin(), trials.end(),
-                          [](const Candidate& a, const Candidate& b) { return a.score < b.score; }));
-  }
-
-  Candidate with_new_term(const Runner& runner) {
-    // Terms that only make up a given number are not worth a thorough search.
-    const bool is_filler = is_out_of_patience();
-    const Block searched = rows_.head(is_filler ? policy_.least_search_rows : search_rows_);
-    const double search_tolerance = task_.tolerance(is_filler ? 1 : 1 + policy_.steps_per_miss * misses_);
-    Candidate winner =
-        race(propose_ridges(current_.state, searched, task_.spec, task_.options->projection_dim,
-                            search_tolerance, policy_, random_, runner),
-             searched, runner);
-    const bool is_nearly_exact = winner.train_loss < policy_.exact_winner_share * current_.train_loss ||
-                                 winner.score < policy_.nearly_exact_score;
-    const int rounds = is_nearly_exact ? policy_.exact_winner_rounds : policy_.winner_rounds;
-    return optimised(std::move(winner.state), {rounds, tolerance()}, runner);
-  }
-
-  /// Refits the best model on more rows.
-  void move_to(Block rows, int rounds, double tolerance, const Runner& runner) {
-    const double growth = real(rows.size) / real(std::exchange(rows_, rows).size);
-    best_ = current_ = optimised(best_.state, {rounds, tolerance, growth}, runner);
+  /// A large model takes several terms at a time, so that all joint updates together cost a few of the last.
+  Index terms_to_add() const {
+    if (stop_rule_.has_target() || misses_ > 0) return 1;
+    const Index wanted =
+        1 + (current_.size() + task_.final_rows.outputs() - 1) / policy_.terms_per_extra_term;
+    return std::clamp<Index>(stop_rule_.most_terms() - current_.size(), 1, wanted);
   }
 
   StepKind grow(const Runner& runner) {
-    const Candidate previous = std::exchange(current_, with_new_term(runner));
+    const Index terms = terms_to_add();
+    // Terms that only make up a given number are not worth a thorough search.
+    const Index thoroughness = is_out_of_patience() ? 0 : misses_;
+    const Candidate previous = current_;
+    current_ = moved(previous, runner, [&](Grower& grower, Trial trial) {
+      return grower.grown(std::move(trial), terms, thoroughness, runner);
+    });
     const bool is_gain = merit(current_) < merit(stop_rule_.has_given_size() ? previous : best_);
-    const bool can_widen = rows_.size < std::min(task_.fold.train.size, policy_.growth_rows);
-    if (!is_gain && can_widen && current_.size() <= stop_rule_.most_terms()) {
-      search_rows_ *= policy_.search_widening;
+    if (!is_gain && growers_[0].can_widen() && current_.size() <= stop_rule_.most_terms()) {
       misses_ = 0;
-      move_to(subsample(policy_.widening * rows_.size), policy_.widening_rounds, tolerance(), runner);
+      best_ = current_ = moved(best_, runner, [&](Grower& grower, Trial trial) {
+        return grower.widened(std::move(trial), runner);
+      });
       return StepKind::widen;
     }
     consider();
     misses_ = is_gain ? 0 : misses_ + 1;
-    if (!is_gain) search_rows_ = std::min(rows_.size, policy_.search_widening * search_rows_);
-    decide(is_gain, previous.score);
+    decide(is_gain, std::pow(current_.score / previous.score, 1 / real(terms)));
     return StepKind::grow;
   }
 
-  /// Ends growth if there is a reason to.
-  void decide(bool was_gain, double previous_score) {
+  /// Ends growth if there is a reason to. The last term multiplied the score by `ratio`.
+  void decide(bool was_gain, double ratio) {
     stop_reason_ = limit();
     if (stop_reason_ == StopReason::running && stop_rule_.is_automatic()) {
       if (is_out_of_patience()) stop_reason_ = StopReason::no_gain;
@@ -156,7 +162,7 @@ class JointFitter : public Fitter {
     }
     if (stop_reason_ == StopReason::running) return;
     hit_max_terms_ = best_.size() == stop_rule_.most_terms() && (stop_rule_.has_target() || !is_precise()) &&
-                     stop_rule_.wants_more(best_.train_loss, current_.score, previous_score);
+                     stop_rule_.wants_more(best_.train_loss, ratio);
     // An extra term that gained nothing leaves nothing to trade.
     const bool can_prune = stop_rule_.has_given_size() ? was_gain && current_.size() > stop_rule_.most_terms()
                                                        : stop_rule_.is_automatic() && current_.size() > 1;
@@ -164,103 +170,112 @@ class JointFitter : public Fitter {
   }
 
   StepKind prune(const Runner& runner) {
-    FitState smaller = current_.state;
-    const auto weakest =
-        std::min_element(smaller.ridges.begin(), smaller.ridges.end(),
-                         [](const Ridge& a, const Ridge& b) { return a.removal_cost < b.removal_cost; });
-    const Block rows = rows_.head(policy_.centring_rows);
-    smaller.intercept +=
-        rows.mean(weakest->shape().values(rows.project(weakest->term.directions))) * weakest->term.loadings;
-    smaller.ridges.erase(weakest);
-    current_ = optimised(std::move(smaller), {policy_.pruning_rounds, tolerance()}, runner);
+    current_ = moved(current_, runner,
+                     [&](Grower& grower, Trial trial) { return grower.pruned(std::move(trial), runner); });
     consider();
-    if (current_.size() <= 1 || current_.size() < best_.size() + (stop_rule_.has_given_size() ? 1 : 0))
-      phase_ = Phase::detail;
+    if (current_.size() <= 1 || current_.size() < best_.size() + spare_terms()) phase_ = Phase::detail;
     return StepKind::prune;
   }
 
-  /// Adds a curve of fine detail to the best model, if there is one that clearly helps.
+  /// Adds a curve of fine detail to the best model, if there is one that helps.
   bool add_detail(const Runner& runner) {
+    phase_ = Phase::thin;
     if (!stop_rule_.is_automatic() || task_.options->projection_dim > 1 ||
         best_.size() >= stop_rule_.most_terms() || is_precise())
       return false;
-    std::optional<Ridge> ridge = propose_detail(best_.state, rows_, *task_.spec, policy_, runner);
-    if (!ridge) return false;
-    FitState larger = best_.state;
-    add_ridge(larger, std::move(*ridge), rows_.head(search_rows_), policy_, runner);
-    current_ = optimised(std::move(larger), {policy_.detail_rounds, tolerance()}, runner);
-    if (!(merit(current_) < policy_.detail_merit * merit(best_))) return false;
-    best_ = current_;
+    Candidate larger{on_each_fold(best_.trials, runner, [&](Grower& grower, Trial trial) {
+      return grower.detailed(std::move(trial), runner);
+    })};
+    if (larger.size() == best_.size()) return false;
+    larger = judged(std::move(larger.trials), runner);
+    if (!(merit(larger) < merit(best_))) return false;
+    best_ = current_ = std::move(larger);
+    phase_ = Phase::detail;
     return true;
   }
 
-  /// The constant that would calibrate the best model on these rows.
-  Vector calibration(Block rows, const Runner& runner) const {
-    if (!task_.objective.calibrates()) return Vector::Zero(rows.outputs());
-    rows = rows.head(policy_.growth_rows);
-    return task_.objective.calibration(rows, link_values(best_.state, rows, runner));
-  }
-
-  /// Records what the held-out rows say of the chosen model, before they are fitted.
-  void release_held_rows(const Runner& runner) {
-    chosen_held_loss_ = best_.held_loss;
-    surprise_ = task_.criterion().surprise(best_.held_loss, held_.size, best_.corrected_loss);
-    // A fitted quantile hugs its own rows, so it is moved by as much more as the held-out ones ask.
-    held_shift_ = (calibration(held_, runner) - calibration(rows_, runner)) * real(held_.size) /
-                  (real(held_.size) + policy_.half_calibration_rows);
-    held_.size = 0;
+  /// Drops the best model's unsupported inputs, unless that costs more than a term would.
+  bool thin(const Runner& runner) {
+    phase_ = Phase::refit;
+    if (!stop_rule_.is_automatic() || best_.size() == 0 || policy_.x_thin == 0) return false;
+    Candidate thinner = moved(
+        best_, runner, [&](Grower& grower, Trial trial) { return grower.thinned(std::move(trial), runner); });
+    if (!(thinner.score < task_.criterion().merit(best_.score, 1))) return false;
+    best_ = current_ = std::move(thinner);
+    return true;
   }
 
   int refit_rounds(Index rows) const {
     // Each tenfold cut in tau allows as many rounds again.
     const double persistence = 1 + std::max(std::log10(Options().tau / task_.options->tau), 0.0);
-    const bool is_quick = rows > policy_.quick_refit_rows && best_.score > policy_.quick_refit_score;
-    return static_cast<int>(persistence * (is_quick ? policy_.quick_refit_rounds : policy_.refit_rounds));
+    const bool is_quick = rows > policy_.sample_rows && !best_.trials[0].state.is_nearly_exact();
+    return static_cast<int>(persistence * (is_quick ? policy_.winner_rounds : policy_.refit_rounds));
+  }
+
+  /// Refits every fold's model on these rows, and keeps the one with the least corrected loss.
+  void move_to(Block rows, const Runner& runner) {
+    if (policy_.x_full > 0 && growers_.size() > 1) {
+      best_.trials = {best_.trials.back()};
+      growers_ = {growers_.back()};
+    }
+    const int rounds = refit_rounds(task_.final_rows.size);
+    const std::vector<Trial> trials = on_each_fold(best_.trials, runner, [&](Grower& grower, Trial trial) {
+      return grower.refitted(std::move(trial), rows, rounds, runner);
+    });
+    const Trial& kept = *std::min_element(trials.begin(), trials.end(), [](const Trial& a, const Trial& b) {
+      return a.corrected_loss < b.corrected_loss;
+    });
+    is_refitted_ = true;
+    best_.trials = {kept};
+    best_.train_loss = kept.train_loss;
+    current_ = best_;
   }
 
   StepKind refit(const Runner& runner) {
-    phase_ = Phase::refit;
-    if (chosen_score_ == 0) chosen_score_ = best_.score;
-    if (held_.size > 0) release_held_rows(runner);
-    const Block all = task_.fold.final_rows();
-    const bool is_last = all.size <= policy_.most_refit_growth * rows_.size;
-    move_to(is_last ? all : all.head(policy_.refit_growth * rows_.size), refit_rounds(all.size),
-            tolerance() / policy_.refit_tolerance_divisor, runner);
+    const Block all = task_.final_rows;
+    const Index fitted = best_.trials[0].rows.size;
+    // A far smaller sample is a poor start, and rounds on all rows are dear.
+    const bool is_last = all.size <= policy_.most_refit_growth * fitted;
+    move_to(is_last ? all : all.head(policy_.refit_growth * fitted), runner);
+    Trial& trial = best_.trials[0];
     if (!is_last ||
-        (best_.last_gain >= policy_.repeated_refit_gain && ++final_refits_ < policy_.most_final_refits))
+        (stop_rule_.is_far_from_converged(trial.last_gain) && ++final_refits_ < policy_.most_final_refits))
       return StepKind::refit;
-    draw_posterior(best_.state, rows_, random_, runner);
-    best_.state.intercept += calibration(rows_, runner) + held_shift_;
+    // A target that the subsample had met may be missed on all rows.
+    if (stop_reason_ == StopReason::target_loss && limit() != StopReason::target_loss) {
+      decide(true, 0);
+      if (stop_reason_ == StopReason::running) {
+        phase_ = Phase::grow;
+        return StepKind::refit;
+      }
+    }
+    draw_posterior(trial.state, all, random_, runner);
     phase_ = Phase::done;
     return StepKind::refit;
   }
 
-  Task task_;
+  const Judge& judge_;
+  const Task& task_;
   const Policy& policy_;
   StopRule stop_rule_;
   Random random_;
-  Index search_rows_;
-  Block rows_;
-  Block held_;
-  double constant_loss_ = 0;
+  std::vector<Grower> growers_;
   Candidate current_;
   Candidate best_;
-  StopReason stop_reason_;
-  Phase phase_;
+  StopReason stop_reason_ = StopReason::running;
+  Phase phase_ = Phase::grow;
   Index misses_ = 0;
   bool hit_max_terms_ = false;
-  double chosen_held_loss_ = kNaN;
-  double chosen_score_ = 0;
+  /// The held-out rows may have been fitted since, and can judge nothing more.
+  bool is_refitted_ = false;
   int final_refits_ = 0;
-  Vector held_shift_ = Vector::Zero(task_.fold.train.outputs());
-  double surprise_ = 1;
   std::vector<Step> history_;
 };
 
 }  // namespace
 
-std::unique_ptr<Fitter> make_joint_fitter(const Task& task, const Runner& runner) {
-  return std::make_unique<JointFitter>(task, runner);
+std::unique_ptr<Fitter> make_joint_fitter(const Judge& judge, const Runner& runner) {
+  return std::make_unique<JointFitter>(judge, runner);
 }
 
 }  // namespace ridgepursuit

@@ -1,9 +1,7 @@
 #include "ridgepursuit/pursuit.hpp"
 
-#include "base/random.hpp"
 #include "fit/assemble.hpp"
 #include "fit/check_options.hpp"
-#include "fit/linear_baseline.hpp"
 #include "fit/neighbor_tuning.hpp"
 
 namespace ridgepursuit {
@@ -15,17 +13,28 @@ Options checked(Options options, const Data& data) {
   return options;
 }
 
-/// Rows are left out for bags, and to choose a size or a band that neither the caller nor their rows do.
-Split choose_split(Index rows, bool has_validation, const Options& options, const Policy& policy) {
-  const bool tunes_band =
-      options.local && (!options.local->epsilon || !options.local->w || options.local->init);
-  const bool chooses = !has_validation && ((!options.n_terms && options.target_loss == 0) || tunes_band);
-  const Index least = options.update == Update::joint ? policy.least_rows_to_hold_out
-                                                      : policy.least_stagewise_rows_to_hold_out;
-  if (rows < least || (options.n_bags == 1 && !chooses)) return {rows, 0, 0};
-  if (options.n_bags == 1) return {rows, std::min(rows / policy.folds, policy.most_held_rows), 0};
-  return {rows, rows / policy.folds,
-          std::max<Index>(rows / std::max<Index>(options.n_bags, policy.folds), 1)};
+std::vector<Member> members(const std::vector<BagResult>& bags) {
+  std::vector<Member> all;
+  all.reserve(bags.size());
+  for (const BagResult& bag : bags) all.push_back({bag.sum.terms, bag.sum.intercept, bag.unseen});
+  return all;
+}
+
+/// Sets the total's scores to the means over the bags, in units of `loss_unit`.
+void average_scores(Summary& total, const std::vector<BagResult>& bags, double loss_unit, Index rows) {
+  const auto mean = [&](double Summary::* field) {
+    double sum = 0;
+    for (const BagResult& bag : bags) sum += bag.summary.*field;
+    return sum / real(count(bags));
+  };
+  for (double Summary::* loss : {&Summary::held_out_loss, &Summary::linear_loss, &Summary::constant_loss})
+    total.*loss = loss_unit * mean(loss);
+  // Bags that hold out different rows make the error smaller.
+  const Index each = total.held_out_rows;
+  if (total.hold_out != HoldOut::validation) total.held_out_rows = std::min(each * count(bags), rows);
+  const double shrinkage = std::sqrt(real(each) / real(total.held_out_rows));
+  total.held_out_error = loss_unit * shrinkage * mean(&Summary::held_out_error);
+  total.explained_error = shrinkage * mean(&Summary::explained_error);
 }
 
 }  // namespace
@@ -34,68 +43,31 @@ struct Pursuit::State {
   State(const Data& data, const Options& given_options, Execution given_execution)
       : options(checked(given_options, data)),
         execution(std::move(given_execution)),
-        set(data, options, policy, Runner(execution)),
-        spec(std::make_shared<const TermSpec>(options, set.rows(), policy)),
-        split(choose_split(set.rows().size, set.validation().size > 0, options, policy)),
-        loss_unit(set.objective().metric_unit(set.scaling())) {
+        set(data, options, policy, Runner(execution)) {
     start_bags();
-  }
-
-  /// The finished bags, with the rows that each has never fitted.
-  std::vector<Member> members() const {
-    std::vector<Member> all;
-    all.reserve(done.size());
-    for (const Fit& fit : done) {
-      all.push_back({fit.terms, fit.intercept,
-                     options.n_bags > 1 ? split.left_out_rows(count(all)) : std::vector<Index>()});
-    }
-    return all;
-  }
-
-  Task next_task(const Runner& runner) {
-    Task task{&options, &policy, spec, set.objective(),
-              split.fold(count(done), options.n_bags, set.rows(), set.validation(), bag_rows, runner)};
-    task.seed = Random(options.seed + done.size()).next();
-    task.target_loss = options.target_loss > 0 ? options.target_loss / loss_unit : 0;
-    if (options.local) task.center = set.unclipped(options.local->center);
-    return task;
   }
 
   /// Collects a finished bag and starts the next, until one has work to do.
   void start_bags() {
     const Runner runner(execution);
-    while (!fitter || fitter->finished()) {
-      if (fitter) {
-        done.push_back(current_fit());
-        if (set.validation().size == 0)
-          fall_back_to_line(done.back(), *running, set.rows(), baselines, runner);
-      }
-      fitter.reset();
-      bag_rows.reset();
+    while (!running || running->fitter().finished()) {
+      if (running) done.push_back(running->result(runner));
+      running.reset();
       if (count(done) == options.n_bags) return;
-      const Task& task = running.emplace(next_task(runner));
-      baselines = baseline_losses(task, runner);
-      fitter = (options.update == Update::joint ? make_joint_fitter : make_stagewise_fitter)(task, runner);
+      running = std::make_unique<Bag>(set, options, policy, count(done), runner);
     }
   }
 
-  Fit current_fit() const {
-    Fit fit = fitter->best();
-    fit.summary.linear_loss = baselines.linear;
-    fit.summary.constant_loss = baselines.constant;
-    return fit;
-  }
-
-  std::vector<Fit> fits() const {
-    std::vector<Fit> all = done;
-    if (fitter) all.push_back(current_fit());
+  std::vector<BagResult> bags() const {
+    std::vector<BagResult> all = done;
+    if (running) all.push_back(running->result(Runner(execution)));
     return all;
   }
 
   Step in_user_units(Step step, Index bag) const {
     step.bag = static_cast<int>(bag);
-    step.train_loss *= loss_unit;
-    step.score *= loss_unit;
+    step.train_loss *= set.objective().metric_unit();
+    step.score *= set.objective().metric_unit();
     return step;
   }
 
@@ -103,14 +75,8 @@ struct Pursuit::State {
   Policy policy = Policy::current();
   Execution execution;
   TrainingSet set;
-  SpecPointer spec;
-  Split split;
-  double loss_unit;
-  std::optional<RowSource> bag_rows;
-  std::optional<Task> running;
-  Baselines baselines;
-  std::unique_ptr<Fitter> fitter;
-  std::vector<Fit> done;
+  std::unique_ptr<Bag> running;
+  std::vector<BagResult> done;
 };
 
 Pursuit::Pursuit(const Data& data, const Options& options, const Execution& execution) {
@@ -122,12 +88,12 @@ Pursuit::Pursuit(Pursuit&&) noexcept = default;
 Pursuit& Pursuit::operator=(Pursuit&&) noexcept = default;
 Pursuit::~Pursuit() = default;
 
-bool Pursuit::finished() const { return !state_->fitter; }
+bool Pursuit::finished() const { return !state_->running; }
 
 Step Pursuit::step() {
   if (finished()) throw std::logic_error("the pursuit has finished");
   const Runner runner(state_->execution);
-  const Step step = state_->in_user_units(state_->fitter->step(runner), count(state_->done));
+  const Step step = state_->in_user_units(state_->running->fitter().step(runner), count(state_->done));
   state_->start_bags();
   return step;
 }
@@ -135,10 +101,10 @@ Step Pursuit::step() {
 Model Pursuit::best_model() const {
   const State& state = *state_;
   const Runner runner(state.execution);
-  Ensemble data = assemble(state.fits(), state.set, state.options, state.policy, runner);
+  Ensemble data = assemble(state.bags(), state.set, state.options, state.policy, runner);
   if (state.options.neighbors && finished()) {
     data.neighbors = std::make_shared<const Neighbors>(
-        tune_neighbors(data, state.members(), state.set.rows(), state.set.objective(),
+        tune_neighbors(data, members(state.done), state.set.rows(), state.set.objective(),
                        *state.options.neighbors, state.policy, runner));
   }
   return seal(std::move(data));
@@ -146,23 +112,17 @@ Model Pursuit::best_model() const {
 
 Summary Pursuit::summary() const {
   const DefaultFloatingPoint floating_point;
-  const std::vector<Fit> fits = state_->fits();
-  const double share = state_->loss_unit / real(count(fits));
-  Summary total;
-  total.stop_reason = fits[0].summary.stop_reason;
-  for (Index bag = 0; bag < count(fits); ++bag) {
-    const Summary& own = fits[bag].summary;
+  const std::vector<BagResult> bags = state_->bags();
+  Summary total = bags[0].summary;
+  total.history.clear();
+  for (Index bag = 0; bag < count(bags); ++bag) {
+    const Summary& own = bags[bag].summary;
     for (const Step& step : own.history) total.history.push_back(state_->in_user_units(step, bag));
-    total.held_out_loss += share * own.held_out_loss;
-    total.linear_loss += share * own.linear_loss;
-    total.constant_loss += share * own.constant_loss;
     total.hit_max_terms = total.hit_max_terms || own.hit_max_terms;
     total.hit_max_iterations = total.hit_max_iterations || own.hit_max_iterations;
-    total.epsilon = own.epsilon;
-    total.w = own.w;
-    total.thin_bands += own.thin_bands;
-    total.thinnest_band = own.thinnest_band;
   }
+  average_scores(total, bags, state_->set.objective().metric_unit(), state_->set.rows().size);
+  total.distinct_rows = state_->set.rows().size;
   return total;
 }
 

@@ -48,7 +48,9 @@ Target Stagewise::target(const Matrix& sum, const Runner& runner) const {
   return all;
 }
 
-BandErrors Stagewise::apply_safely(Term& term, Matrix& sum, const Runner& runner) const {
+Stagewise::Move Stagewise::safe_move(Term term, const Runner& runner) const {
+  constexpr int kMostHalvings = 6;
+  const Matrix& sum = sum_;
   const Matrix t = rows_.project(term.directions, runner);
   Matrix next(sum.rows(), 1);
   const auto measure = [&] {
@@ -72,7 +74,7 @@ BandErrors Stagewise::apply_safely(Term& term, Matrix& sum, const Runner& runner
   };
   // A smoother is no projection, so even a least-squares step can raise the error; that side is dropped.
   // Other losses first try shorter steps.
-  const int halvings = task_.objective.step_halvings();
+  const int halvings = task_.objective.is_least_squares() ? 0 : kMostHalvings;
   for (int attempt = 0;; ++attempt) {
     const BandErrors errors = measure();
     bool is_safe = true;
@@ -84,10 +86,37 @@ BandErrors Stagewise::apply_safely(Term& term, Matrix& sum, const Runner& runner
       side.keep = 1 - factor * (1 - side.keep);
       is_safe = false;
     }
-    if (!is_safe) continue;
-    sum = std::move(next);
-    return errors;
+    if (is_safe) return {std::move(term), std::move(next), errors};
   }
+}
+
+Stagewise::Move Stagewise::reweighted_move(const Target& first, const Proposal& start, double tolerance,
+                                           const Runner& runner) const {
+  Move best = safe_move(search_->freeze(first, start, runner), runner);
+  for (int round = 0; round < policy().most_sweeps; ++round) {
+    // The working problem is taken where the step has led, and asks for the whole step again.
+    Target again = target(best.sum, runner);
+    again.residual += best.sum - sum_;
+    again.fitted = first.fitted;
+    const Proposal turned = search_->refine(again.head(search_rows_), {best.term}, tolerance, runner);
+    Move next = safe_move(search_->freeze(again, turned, runner), runner);
+    const double gain = criterion(best) - criterion(next);
+    if (gain > 0) best = std::move(next);
+    if (!(gain > tolerance)) break;
+  }
+  return best;
+}
+
+std::vector<Proposal> Stagewise::proposals(const Target& all, double tolerance, const Runner& runner) {
+  std::vector<Proposal> found = search_->find(all.head(search_rows_), tolerance, random_, runner);
+  // A gain that noise could give means that the search needs more rows.
+  const double noise_gain = policy().noise_gain_factor * real(rows_.inputs() + policy().parameters_per_step);
+  while (search_rows_ < std::min(rows_.size, policy().growth_rows / 2) &&
+         (1 - found[0].criterion) * real(search_rows_) < noise_gain) {
+    search_rows_ *= policy().widening;
+    found = search_->find(all.head(search_rows_), tolerance, random_, runner);
+  }
+  return found;
 }
 
 Step Stagewise::step(const Runner& runner) {
@@ -95,17 +124,17 @@ Step Stagewise::step(const Runner& runner) {
   if (task_.objective.adapts()) task_.objective.adapt(rows_.y(), link(sum_), rows_.weights());
   const Target all = target(sum_, runner);
   runner.poll();
-  Proposal best = search_->find(all.head(search_rows_), tolerance, random_, runner).front();
-  // A gain that noise could give means that the search needs more rows.
-  while (search_rows_ < std::min(rows_.size, policy().most_stagewise_search_rows) &&
-         (1 - best.criterion) * real(search_rows_) <
-             policy().noise_gain_rows + policy().noise_gain_rows_per_input * real(rows_.inputs())) {
-    search_rows_ *= policy().widening;
-    best = search_->find(all.head(search_rows_), tolerance, random_, runner).front();
-  }
-  if (search_rows_ < rows_.size) best = search_->refine(all, std::move(best), tolerance, runner);
-  Term term = search_->freeze(all, best, runner);
-  const BandErrors errors = apply_safely(term, sum_, runner);
+  std::vector<Proposal> found = proposals(all, tolerance, runner);
+  if (search_rows_ < rows_.size) found[0] = search_->refine(all, std::move(found[0]), tolerance, runner);
+  // Under other losses, the search's squared error ranks the proposals only roughly.
+  std::vector<Move> moves(task_.objective.is_least_squares() ? 1 : found.size());
+  runner.for_each(count(moves), kInfinity, [&](Index k) {
+    moves[k] = task_.objective.is_least_squares() ? safe_move(search_->freeze(all, found[k], runner), runner)
+                                                  : reweighted_move(all, found[k], tolerance, runner);
+  });
+  auto& [term, sum, errors] = *std::min_element(
+      moves.begin(), moves.end(), [&](const Move& a, const Move& b) { return criterion(a) < criterion(b); });
+  sum_ = std::move(sum);
 
   Step step;
   step.ratio = errors.ratio(band_ ? band_->w : 1);

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "fit/fitter.hpp"
+#include "fit/task.hpp"
 #include "propose/search.hpp"
 
 namespace ridgepursuit {
@@ -14,23 +14,34 @@ class Stagewise {
   Step step(const Runner& runner);
   /// Why it can take no further step, or `running`.
   StopReason limit() const { return task_.stop_rule().limit(steps(), rows_.size, train_loss_); }
-  bool is_exhausted() const { return limit() != StopReason::running; }
 
   Index steps() const { return count(terms_) - initial_terms_; }
-  const std::vector<Term>& terms() const { return terms_; }
-  const Vector& intercept() const { return intercept_; }
-  double train_loss() const { return train_loss_; }
+  Sum sum() const { return {terms_, intercept_, rows_, train_loss_}; }
 
  private:
   using RowLoss = Vector (Loss::*)(const MatrixRef&, const MatrixRef&) const;
+
+  /// A possible next term, with the sum and the errors that it leaves.
+  struct Move {
+    Term term;
+    Matrix sum;
+    BandErrors errors;
+  };
 
   const Policy& policy() const { return *task_.policy; }
   Matrix link(const MatrixRef& sum) const { return sum.array() + intercept_[0]; }
   /// A `sum` may cover only the first rows.
   Target target(const Matrix& sum, const Runner& runner) const;
   double mean_of(RowLoss loss, const Matrix& sum, const Runner& runner) const;
-  /// Shortens each side of the term until its deviance does not rise, and applies it to `sum`.
-  BandErrors apply_safely(Term& term, Matrix& sum, const Runner& runner) const;
+  /// Shortens each side of the term until its deviance does not rise.
+  Move safe_move(Term term, const Runner& runner) const;
+  /// What the step minimises: the deviance after it over that before, by Jones's band ratio if there is a
+  /// band.
+  double criterion(const Move& move) const { return move.errors.criterion(band_, rows_.size); }
+  /// Descends from a proposal on the loss itself, by reweighted least squares.
+  Move reweighted_move(const Target& first, const Proposal& start, double tolerance,
+                       const Runner& runner) const;
+  std::vector<Proposal> proposals(const Target& all, double tolerance, const Runner& runner);
   /// Refits each term in turn, and with a tolerance its direction too. Returns the share of the deviance
   /// gained.
   double sweep(std::vector<Term>& terms, Matrix& sum, std::optional<double> tolerance,

@@ -1,12 +1,15 @@
 #include "fit/training_set.hpp"
 
 #include "base/require.hpp"
+#include "data/copies.hpp"
 #include "data/learn_imputer.hpp"
 #include "data/learn_schema.hpp"
 #include "data/row_order.hpp"
+#include "fit/check_options.hpp"
 #include "fit/effect_inputs.hpp"
 #include "model/ensemble.hpp"
 #include "propose/logarithms.hpp"
+#include "select/stop_rule.hpp"
 
 namespace ridgepursuit {
 namespace {
@@ -25,23 +28,42 @@ bool has_inputs_of(const Schema& schema, InputKind kind) {
                      [&](const Input& input) { return input.kind == kind; });
 }
 
+bool chooses_size(const Options& options) { return !options.n_terms && options.target_loss == 0; }
+
+/// Rows are held out for bags, and to choose a size or a band that neither the caller nor their rows do.
+/// Groups and times always judge the model.
+bool holds_rows_out(const Data& data, const Options& options) {
+  const bool has_labels = data.groups.data != nullptr || data.time.data != nullptr;
+  return options.n_bags > 1 ||
+         (data.x_val.rows == 0 && (chooses_size(options) || tunes_band(options) || has_labels));
+}
+
 }  // namespace
 
 TrainingSet::TrainingSet(const Data& data, const Options& options, const Policy& policy, const Runner& runner)
     : options_(&options), policy_(&policy), objective_(options, data.y.cols, policy) {
   const bool has_init = options.local && options.local->init;
-  const RawRows raw{data.x, data.y, data.weights, "X", !has_init};
+  RawRows raw{data.x, data.y, data.weights, "X", !has_init};
   check_cells(raw, !data.columns.empty(), objective_, runner);
-  std::vector<Index> order = shuffled_rows(data.x, data.y, data.weights, data.columns, options.seed, runner);
+  SortedRows sorted(data, runner);
+  // The papers' steps, in a given number, take the rows as they are.
+  const bool may_merge = options.update == Update::joint || chooses_size(options);
+  const Vector merged_weights = may_merge ? merge_copies(sorted, data, policy, runner) : Vector();
+  if (merged_weights.size() > 0) raw.weights = view(merged_weights);
+  std::vector<Index> order = shuffled(std::move(sorted.rows), options.seed, runner);
+  if (holds_rows_out(data, options) && count(order) >= kLeastRowsToGrow)
+    units_ = find_units(data, order, policy, runner);
   if (has_init) {
     adopt(raw, std::move(order), options.local->init->data(), runner);
   } else {
     learn(raw, std::move(order), data.columns, runner);
   }
   const RawRows given{data.x_val, data.y_val, data.weights_val, "X_val"};
-  validation_.emplace(given,
-                      shuffled_rows(given.x, given.y, given.weights, data.columns, options.seed, runner),
-                      *schema_, space_, runner);
+  validation_.emplace(
+      given,
+      shuffled(SortedRows({given.x, given.y, given.weights, {}, {}, {}, data.columns}, runner).rows,
+               options.seed, runner),
+      *schema_, space_, runner);
   validation_->standardise(scaling(), objective_.has_log_link(), runner);
   validation_->estimate_missing(given, {*schema_, scaling(), imputer_.get()});
 }
@@ -49,6 +71,12 @@ TrainingSet::TrainingSet(const Data& data, const Options& options, const Policy&
 /// Sigmoids are bounded, so only wild and absurd values are clipped, and a sigmoid fit stays an ordinary
 /// network.
 double TrainingSet::margin() const { return options_->family == Family::sigmoid ? 1e30 : policy_->margin; }
+
+/// A level's effect serves new rows of that level, so only the caller's own units keep its rows together.
+std::vector<std::uint8_t> TrainingSet::effect_folds(const Runner& runner) const {
+  if (!units_ || !units_->are_given()) return folds_by_position(rows().size, policy_->folds);
+  return Split(rows(), *units_, options_->seed, 0, runner).fold_of_row();
+}
 
 void TrainingSet::load(const RawRows& raw, std::vector<Index> order, const Schema& schema,
                        const std::vector<bool>& is_unused, const Runner& runner) {
@@ -60,6 +88,7 @@ void TrainingSet::load(const RawRows& raw, std::vector<Index> order, const Schem
     if (is_unused[j]) scaling.clip_low[j] = scaling.clip_high[j] = scaling.center[j];
   }
   rows_->standardise(scaling, objective_.has_log_link(), runner);
+  objective_.measure_responses(rows());
   space_->geometry = Geometry(rows(), runner);
 }
 
@@ -88,7 +117,8 @@ void TrainingSet::learn(const RawRows& raw, std::vector<Index> order, const std:
                                           : std::vector<bool>();
   load(raw, std::move(order), schema, is_unused, runner);
   if (has_inputs_of(schema, InputKind::effect))
-    fit_effect_inputs({schema, *space_, *rows_, margin()}, *options_, objective_, *policy_, runner);
+    fit_effect_inputs({schema, *space_, *rows_, margin(), effect_folds(runner)}, *options_, objective_,
+                      *policy_, runner);
   finish_schema(schema, space_->scaling);
   schema_ = std::make_shared<const Schema>(std::move(schema));
   imputer_ = std::make_shared<const Imputer>(learn_imputer(rows()));
@@ -102,6 +132,7 @@ void TrainingSet::adopt(const RawRows& raw, std::vector<Index> order, const Ense
   space_->scaling = model.scaling;
   rows_.emplace(raw, std::move(order), *schema_, space_, runner);
   rows_->standardise(scaling(), objective_.has_log_link(), runner);
+  objective_.measure_responses(rows());
   rows_->estimate_missing(raw, model.encoder());
   space_->geometry = Geometry(rows(), runner);
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "data/split.hpp"
 #include "select/policy.hpp"
 
 namespace ridgepursuit {
@@ -13,6 +14,8 @@ class TrainingSet {
   Block rows() const { return rows_->all(); }
   /// May be empty.
   Block validation() const { return validation_->all(); }
+  /// Empty if no rows are to be held out.
+  const std::optional<Units>& units() const { return units_; }
   const Objective& objective() const { return objective_; }
   const Scaling& scaling() const { return space_->scaling; }
   const std::shared_ptr<const Schema>& schema() const { return schema_; }
@@ -32,6 +35,8 @@ class TrainingSet {
              const Runner& runner);
   void adopt(const RawRows& raw, std::vector<Index> order, const Ensemble& model, const Runner& runner);
   double margin() const;
+  /// The folds without which each row's level effects are estimated.
+  std::vector<std::uint8_t> effect_folds(const Runner& runner) const;
 
   const Options* options_;
   const Policy* policy_;
@@ -39,6 +44,7 @@ class TrainingSet {
   std::shared_ptr<InputSpace> space_;
   std::shared_ptr<const Schema> schema_;
   std::shared_ptr<const Imputer> imputer_;
+  std::optional<Units> units_;
   std::optional<RowSource> rows_;
   std::optional<RowSource> validation_;
 };

@@ -48,10 +48,14 @@ void for_each_term(const Ensemble& data, InputMatrix x, const Visit& visit) {
 }
 
 /// Turns derivatives of the link, inputs by outputs, into derivatives of the prediction.
-void chain_link(Link link, const Vector& prediction, Eigen::Ref<Matrix> gradient) {
+void chain_link(const Ensemble& data, const Vector& prediction, Eigen::Ref<Matrix> gradient) {
+  const Link link = data.link;
   if (link == Link::softmax) gradient.colwise() -= Vector(product(gradient, prediction));
   for (Index k = 0; k < gradient.cols(); ++k) {
     gradient.col(k) *= prediction[k] * (link == Link::logit ? 1 - prediction[k] : 1);
+    for (const double far : {-kInfinity, kInfinity}) {
+      if (link == Link::log && prediction[k] == std::exp(data.bounded(far, k))) gradient.col(k).setZero();
+    }
   }
 }
 
@@ -75,6 +79,9 @@ void link_block(const Ensemble& data, InputMatrix x, OutputMatrix out, const Run
 
 void predict_block(const Ensemble& data, InputMatrix x, OutputMatrix out, const Runner& runner) {
   link_block(data, x, out, runner);
+  for (Index k = 0; data.link == Link::log && k < out.cols; ++k) {
+    for (Index i = 0; i < x.rows; ++i) out(i, k) = data.bounded(out(i, k), k);
+  }
   invert_link(data.link, out);
 }
 
@@ -112,7 +119,7 @@ void gradient_block(const Ensemble& data, InputMatrix x, OutputMatrix out, const
     predict_block(data, x, OutputMatrix::row_major(predictions.data(), x.rows, q), runner);
   const Matrix units = product(Vector(scaling.scale.cwiseInverse()), scaling.y_scale.transpose());
   for (Index i = 0; i < x.rows; ++i) {
-    if (predictions.size() > 0) chain_link(data.link, predictions.col(i), sums.middleCols(q * i, q));
+    if (predictions.size() > 0) chain_link(data, predictions.col(i), sums.middleCols(q * i, q));
     for (Index k = 0; k < q; ++k) {
       for (Index j = 0; j < d; ++j) {
         const bool clipped = x(i, j) < scaling.clip_low[j] || x(i, j) > scaling.clip_high[j];

@@ -55,7 +55,8 @@ void check_model(const Ensemble& data) {
           "the model is damaged: bad terms");
   require(data.intercept_draws.rows() == q && count(data.noise) == q &&
               std::all_of(data.noise.begin(), data.noise.end(),
-                          [](const NoiseCurve& noise) { return is_sound(noise); }),
+                          [](const NoiseCurve& noise) { return is_sound(noise); }) &&
+              (!data.calibration || data.calibration->is_consistent(q)),
           "the model is damaged: bad uncertainty");
   require(!data.neighbors || (q == 1 && data.neighbors->is_consistent(d)),
           "the model is damaged: bad neighbours");

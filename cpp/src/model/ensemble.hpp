@@ -4,6 +4,7 @@
 #include <string>
 
 #include "base/parallel.hpp"
+#include "model/calibration.hpp"
 #include "model/encoder.hpp"
 #include "model/term.hpp"
 #include "ridgepursuit/model.hpp"
@@ -39,6 +40,8 @@ struct Ensemble {
   /// Of the terms on the training rows; empty when the terms are steps to replay.
   Matrix term_covariance;
   std::vector<NoiseCurve> noise;
+  /// Classifiers, and models of format 1, have none.
+  std::shared_ptr<const Calibration> calibration;
   /// By input. A column's importance is the sum over its inputs.
   Vector importances;
   std::shared_ptr<const Neighbors> neighbors;
@@ -51,6 +54,12 @@ struct Ensemble {
 
   Index inputs() const { return scaling.center.size(); }
   Index outputs() const { return intercept.size(); }
+  /// An output's link value, kept within its limits.
+  double bounded(double link_value, Index k) const {
+    if (!calibration || link != Link::log) return link_value;
+    return std::clamp(link_value, scaling.y_center[k] + calibration->link_limits(0, k),
+                      scaling.y_center[k] + calibration->link_limits(1, k));
+  }
   Encoder encoder() const { return {*schema, scaling, imputer.get()}; }
 };
 

@@ -54,6 +54,9 @@ void transfer_model(File& file, DataType& data) {
   file.section("schema", data.schema, [&](auto& schema) { transfer_schema(file, schema); });
   file.section("imputer", data.imputer,
                [&](auto& imputer) { file(imputer.diagonal, imputer.factors, imputer.weights); });
+  file.section("calibration", data.calibration, [&](auto& calibration) {
+    file(calibration.link_limits, calibration.quantiles, calibration.rows);
+  });
 }
 
 }  // namespace ridgepursuit

@@ -45,23 +45,4 @@ void Model::gradient(InputMatrix x, OutputMatrix out, const Execution& execution
   over_rows(*data_, gradient_block, x, out, n_outputs() * n_inputs(), execution);
 }
 
-void Model::predict_std(InputMatrix x, OutputMatrix out, const Execution& execution) const {
-  const Ensemble& data = *data_;
-  require(data.link == Link::identity || data.link == Link::log, "a classifier has no standard deviation");
-  predict_link(x, out, execution);
-  const Runner runner(execution);
-  runner.for_blocks(x.rows, 2048, 2000, [&](Index first, Index size) {
-    const Matrix variance = link_variance(data, data.scaling.standardised(x.slice(first, size)), runner);
-    for (Index k = 0; k < out.cols; ++k) {
-      for (Index i = 0; i < size; ++i) {
-        const double link = out(first + i, k);
-        const double eta = (link - data.scaling.y_center[k]) / data.scaling.y_scale[k];
-        const double unit =
-            data.link == Link::log ? std::exp(std::min(link, 700.0)) : data.scaling.y_scale[k];
-        out(first + i, k) = unit * std::sqrt(data.noise[k](eta) + variance(i, k));
-      }
-    }
-  });
-}
-
 }  // namespace ridgepursuit

@@ -36,7 +36,7 @@ SplineBasis::SplineBasis(Vector knots)
   last_cell_ = std::floor((knots_[intervals()] - start_) * cells_per_unit_) + 1;
   for (int at = 0, piece = 0; at <= last_cell_; ++at) {
     while (piece < knots_.size() && cell(knots_[piece]) < at) ++piece;
-    first_piece_.push_back(static_cast<std::uint8_t>(piece));
+    first_piece_.push_back(static_cast<std::uint16_t>(piece));
   }
 }
 

@@ -10,7 +10,7 @@ namespace ridgepursuit {
 /// Cubic B-splines on increasing knots, continued linearly beyond the first and the last.
 class SplineBasis {
  public:
-  static constexpr Index kMaxKnots = 250;
+  static constexpr Index kMaxKnots = 65000;
   /// No interval may be narrower than this share of the average one.
   static constexpr double kLeastGap = 0.05;
 
@@ -44,7 +44,7 @@ class SplineBasis {
   void locate(const double* t, Index n, const Visit& visit) const {
     constexpr Index kChunk = 64;
     std::array<int, kChunk> cells;
-    const std::uint8_t* const first_piece = first_piece_.data();
+    const std::uint16_t* const first_piece = first_piece_.data();
     const double* const ends = ends_.data();
     for (Index first = 0; first < n; first += kChunk) {
       const Index size = std::min(kChunk, n - first);
@@ -75,7 +75,7 @@ class SplineBasis {
   double start_;
   double cells_per_unit_ = 0;
   double last_cell_ = 0;
-  std::vector<std::uint8_t> first_piece_;
+  std::vector<std::uint16_t> first_piece_;
 };
 
 }  // namespace ridgepursuit

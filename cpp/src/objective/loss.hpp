@@ -12,6 +12,7 @@ class Loss {
   Loss(LossKind kind, double quantile, Index outputs) : kind_(kind), quantile_(quantile), outputs_(outputs) {}
 
   LossKind kind() const { return kind_; }
+  double quantile() const { return quantile_; }
   Index outputs() const { return outputs_; }
   Link link() const;
   /// Throws unless y is in the loss's domain.

@@ -9,12 +9,13 @@ struct ObjectivePolicy : DataPolicy {
   /// A row's working weight is at least this share of the mean, which bounds the working residuals of rows
   /// that the fit is sure about.
   double least_working_weight = 0.05;
-  /// The dispersion is estimated as if at least this share of the responses' freedom were unused.
-  double least_unused_for_dispersion = 0.1;
-  /// Where the dispersion is estimated, one degree of freedom fits at most this many responses' deviance.
-  double most_leverage = 3;
-  /// A stagewise step that raises a loss other than squared error is halved this often before it is dropped.
-  int step_halvings = 6;
+  /// A model is taken to leave at least this share of the responses' freedom unused.
+  double least_unused = 0.05;
+  /// Under a log link, a prediction is within this factor of the range of y.
+  double response_reach = 4;
+  double x_temp = 1;
+  /// The rows of the Jacobian for each row of a fit of many classes.
+  Index most_class_mixes = 3;
 };
 
 }  // namespace ridgepursuit

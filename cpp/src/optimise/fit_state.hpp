@@ -15,8 +15,11 @@ struct Ridge {
   /// The quadratic forms in its coefficients, and the prior's weight on each.
   std::shared_ptr<const std::vector<Matrix>> penalties;
   Vector strengths;
-  /// Whether inputs join and leave the support by a test of their evidence.
-  bool is_selective = false;
+  /// A spline's variance over the rows as such a form, and the weight on it.
+  std::shared_ptr<const Matrix> variance_form;
+  double variance_strength = 0;
+  /// The false discovery rate at which inputs join and leave the support; 0 if they never do.
+  double false_share = 0;
 
   /// Effective degrees of freedom, and the rise in the objective were the term removed.
   double direction_freedom = 0;
@@ -46,6 +49,8 @@ struct FitState {
   Matrix intercept_draws = {};
   /// Rows that weigh so much in J'J that no subsample can stand for them.
   std::vector<Index> rare_rows = {};
+  /// See price_cancelling.
+  double variance_price = 0;
 
   bool is_nearly_exact() const { return dispersion < policy->nearly_exact_dispersion; }
   std::vector<Term> terms() const;

@@ -22,9 +22,7 @@ double group_evidence(const std::vector<Index>& group, const Vector& by_input) {
 std::vector<Index> supported_inputs(const Ridge& ridge, const Vector& by_input, bool is_nearly_exact) {
   const TermSpec& spec = *ridge.spec;
   const SolverPolicy& policy = spec.policy();
-  // With few inputs, only terms that began as one group are tested, strictly, unless there is next to no
-  // noise to fit.
-  const double false_share = selects_inputs(spec) ? policy.false_share : policy.strict_false_share;
+  // With few inputs and next to no noise to fit, nothing is gained by leaving one out.
   const bool admits_all = is_nearly_exact && !selects_inputs(spec);
   const Index least = admits_all ? kMaxInputs : (ridge.term.dims() == 1 ? 1 : policy.least_plane_groups);
   const Index groups = count(spec.groups());
@@ -32,7 +30,7 @@ std::vector<Index> supported_inputs(const Ridge& ridge, const Vector& by_input, 
   const std::vector<Index> order = ascending_by(groups, [&](Index g) { return -evidence(g); });
   Index kept = spec.is_sparse() ? spec.most_columns() : groups;
   while (kept > least &&
-         std::erfc(std::sqrt(evidence(order[kept - 1]) / 2)) > false_share * real(kept) / real(groups))
+         std::erfc(std::sqrt(evidence(order[kept - 1]) / 2)) > ridge.false_share * real(kept) / real(groups))
     --kept;
   std::vector<Index> support;
   for (Index k = 0; k < kept; ++k)

@@ -8,11 +8,11 @@ namespace {
 template <class Scalar>
 Matrix sum_gram_in(const FitState& state, const Layout& layout, Block rows, const Matrix& offset,
                    const Runner& runner) {
-  const Index outputs = state.intercept.size();
+  const Index passes = state.objective.mixes();
   // Few parts, since each has its own matrix to clear and to add.
   const Index least =
       std::max(rows.size / 8, rows.size < 8 * layout.size ? rows.size / 2 : 4 * layout.size + 512);
-  const double work = real(outputs * layout.size * (layout.dense + 40)) / 50 + real(rows.inputs());
+  const double work = real(passes * layout.size * (layout.dense + 40)) / 50 + real(rows.inputs());
   const auto parts = runner.map_parts(
       rows.size, std::max<Index>(std::min(least, rows.size / 2), 64), work, [&](Index first, Index size) {
         BlockValues values(state, rows, offset);
@@ -20,9 +20,8 @@ Matrix sum_gram_in(const FitState& state, const Layout& layout, Block rows, cons
 
         values.for_each_block(first, size, runner, [&](Block block) {
           const Matrix curvature = state.objective.curvature(block.y(), values.eta);
-          for (Index k = 0; k < outputs; ++k) {
-            writer.add(values, block, state.objective.output_mix(curvature, block.weights(), k));
-          }
+          for (Index pass = 0; pass < passes; ++pass)
+            writer.add(values, block, state.objective.output_mix(curvature, block, pass));
         });
         return writer.gram().sum();
       });

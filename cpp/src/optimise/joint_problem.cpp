@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "base/statistics.hpp"
 #include "optimise/evidence.hpp"
 #include "optimise/jacobian.hpp"
 #include "optimise/posterior_draws.hpp"
@@ -204,7 +205,7 @@ void JointProblem::update_evidence(double other_freedom) {
         {variances.reshaped(inputs, ridge.term.dims()).rowwise().sum(), cross(curve, curve)});
   }
   for (Index m = 0; m < count(posteriors); ++m) {
-    if (!state_.ridges[m].is_selective) continue;
+    if (state_.ridges[m].false_share == 0) continue;
     if (!sums_.has_all_inputs) sums_ = sum_rows(state_, rows_, offset_, *runner_, true);
     state_.ridges[m].input_evidence = input_evidence(m);
   }
@@ -214,16 +215,17 @@ void JointProblem::update_evidence(double other_freedom) {
                 *runner_);
   for (Ridge& ridge : state_.ridges)
     ridge.direction_freedom += real(std::max<Index>(layout_.loadings - 1, 0));
-  if (!state_.objective.estimates_dispersion()) return;
-  const double used = (state_.freedom() + other_freedom) / real(rows_.y().size());
-  state_.dispersion = state_.objective.dispersion(sums_.squared_pulls, sums_.curvature, used);
+
+  const double used =
+      (state_.freedom() + other_freedom) / (effective_count(rows_.weights()) * real(rows_.outputs()));
+  state_.dispersion = state_.objective.dispersion(sums_.noise, used);
 }
 
 void JointProblem::draw_posterior(Random& random) {
   form_gram(Layout(state_));
   form_hessian();
   const Matrix& root = posterior_root();
-  if (root.size() > 0) store_draws(state_, layout_, root, rows_.head(policy().centring_rows), random);
+  if (root.size() > 0) store_draws(state_, layout_, root, rows_.head(policy().small_sample_rows), random);
 }
 
 }  // namespace ridgepursuit

@@ -1,5 +1,6 @@
 #include "optimise/joint_update.hpp"
 
+#include "optimise/cancelling.hpp"
 #include "optimise/input_selection.hpp"
 #include "optimise/joint_problem.hpp"
 #include "optimise/knots.hpp"
@@ -80,6 +81,7 @@ Outcome update_jointly(FitState& state, Block rows, const Effort& effort, const 
       is_settled || state.ridges.back().shape().is_atom() ||
       (rows.size < policy.small_fit_rows && state.dispersion < policy.small_fit_dispersion);
   for (int round = 0, converged = 0; converged == 0 && round < effort.rounds; ++round) {
+    const bool cancels = is_settled && price_cancelling(state, rows, runner);
     const bool changed = adapt(state, moves_all ? 0 : ridges - 1, rows, round % 2 == (is_settled ? 0 : 1),
                                round == 0 ? effort.growth : 1, runner);
     const std::vector<Index> bounds =
@@ -87,7 +89,7 @@ Outcome update_jointly(FitState& state, Block rows, const Effort& effort, const 
     const double dispersion = state.dispersion;
     outcome.last_gain = 0;
     for (Index g = 1; g < count(bounds); ++g) {
-      if (!problem || changed || bounds.size() > 2) {
+      if (!problem || changed || cancels || bounds.size() > 2) {
         problem.emplace(group_problem(state, bounds[g], bounds[g - 1], rows, runner));
       }
       const double before = problem->objective();
@@ -98,7 +100,7 @@ Outcome update_jointly(FitState& state, Block rows, const Effort& effort, const 
       merge_group(state, problem->state(), bounds[g]);
     }
 
-    if (state.dispersion < dispersion / policy.fading_factor) converged = 0;
+    if (cancels || state.dispersion < dispersion / policy.fading_factor) converged = 0;
   }
   outcome.deviance = problem->deviance();
   return outcome;

@@ -1,5 +1,6 @@
 #include "optimise/knots.hpp"
 
+#include "optimise/closest_spline.hpp"
 #include "optimise/evidence.hpp"
 #include "optimise/spline_fit.hpp"
 
@@ -18,7 +19,12 @@ Index wanted_intervals(const Ridge& ridge, double growth) {
                            policy.most_intervals);
 }
 
-void set_spline(Ridge& ridge, Shape shape) {
+void set_spline(Ridge& ridge, Shape shape, const Matrix& t) {
+  const Index n = std::min(t.rows(), ridge.spec->policy().small_sample_rows);
+  const SplineSystem moments =
+      spline_system(shape, t.topRows(n), Vector::Ones(n), Vector::Constant(n, 1 / real(n)));
+  ridge.variance_form =
+      std::make_shared<const Matrix>(moments.gram - product(moments.moment, moments.moment.transpose()));
   ridge.penalties = std::make_shared<const std::vector<Matrix>>(spline_penalties(shape.bases()));
   ridge.shape() = std::move(shape);
 }
@@ -29,7 +35,7 @@ void start_spline(Ridge& ridge, Index intervals, Block rows, const VectorRef& re
                   const VectorRef& weights, const Runner& runner) {
   const SolverPolicy& policy = ridge.spec->policy();
   const Matrix t = rows.project(ridge.term.directions);
-  set_spline(ridge, ridge.spec->blank_spline(t, ridge.term.directions, intervals, runner));
+  set_spline(ridge, ridge.spec->blank_spline(t, ridge.term.directions, intervals, runner), t);
   const SplineSystem system = spline_system(ridge.shape(), t, residual, weights);
   const double squares = std::max(weights.dot(residual.cwiseAbs2()), 1e-280);
   const double n = real(t.rows());
@@ -64,7 +70,7 @@ bool adapt_knots(Ridge& ridge, Block rows, double growth, const Runner& runner) 
     const double drift = (blank.bases()[axis]->knots() - knots).cwiseAbs().maxCoeff();
     stale = drift > policy.knot_drift * (knots[now] - knots[0]);
   }
-  if (stale) set_spline(ridge, transfer(ridge.shape(), std::move(blank)));
+  if (stale) set_spline(ridge, transfer(ridge.shape(), std::move(blank)), t);
   return stale;
 }
 

@@ -23,12 +23,10 @@ RowSums sum_part(const FitState& state, const Layout& layout, BlockValues values
     sums.deviance += dot(w, loss.deviance(block.y(), values.eta));
 
     Matrix pull(block.size, unweighted.cols());
-    const Matrix curvature = loss.estimates_dispersion() ? loss.curvature(block.y(), values.eta) : Matrix();
+    sums.noise += loss.noise_sums(block, values.eta, unweighted);
     for (Index k = 0; k < pull.cols(); ++k) {
       pull.col(k) = w.cwiseProduct(unweighted.col(k));
       sums.by_rest[layout.intercept + k] += dot(w, unweighted.col(k));
-      sums.squared_pulls += dot(pull.col(k), unweighted.col(k));
-      if (curvature.size() > 0) sums.curvature += dot(w, curvature.col(k));
     }
     const Matrix alongs = layout.loadings > 0 ? values.by_term(pull) : Matrix();
 
@@ -75,8 +73,7 @@ RowSums sum_rows(const FitState& state, Block rows, const Matrix& offset, const 
 
 RowSums& RowSums::operator+=(const RowSums& other) {
   deviance += other.deviance;
-  squared_pulls += other.squared_pulls;
-  curvature += other.curvature;
+  noise += other.noise;
   by_direction += other.by_direction;
   by_rest += other.by_rest;
   return *this;

@@ -8,9 +8,7 @@ namespace ridgepursuit {
 /// The deviance of a state, and minus half its gradient.
 struct RowSums {
   double deviance = 0;
-  /// Weighted sums of the squared pull and of the curvature.
-  double squared_pulls = 0;
-  double curvature = 0;
+  NoiseSums noise;
   /// By the inputs of every direction, and by the parameters that follow them in a Layout.
   Matrix by_direction;
   Vector by_rest;

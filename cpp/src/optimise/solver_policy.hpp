@@ -82,9 +82,16 @@ struct SolverPolicy : ObjectivePolicy {
   /// A detail curve's start at this much for each interval, since the evidence climbs the nearer of its
   /// peaks.
   double first_detail_strength = 10;
-  /// Posterior draws, and the rows on which they centre their curves.
+  /// Posterior draws.
   Index draws = 40;
-  Index centring_rows = 2048;
+
+  /// Curves cancel if their variances add up to this many times their sum's. Their variance then gets this
+  /// price, which rises up to this.
+  double most_cancelling = 1.6;
+  double first_variance_price = 0.003;
+  double most_variance_price = 0.2;
+  double x_var = 0;
+  double x_raise = 2;
 
   // Knots.
 

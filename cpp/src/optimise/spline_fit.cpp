@@ -66,7 +66,7 @@ BasisPointer place_knots(const Keyed* sorted, Index size, double low, double hig
 
 Shape blank_spline(const MatrixRef& t, Index intervals, bool fenced, const SolverPolicy& policy,
                    const Runner& runner) {
-  const Index size = std::min(t.rows(), policy.fence_rows);
+  const Index size = std::min(t.rows(), std::max(policy.fence_rows, kRowsPerInterval * intervals));
   std::vector<BasisPointer> bases;
   std::array<Fences, 2> fences;
   for (Index axis = 0; axis < t.cols(); ++axis) {
@@ -115,39 +115,6 @@ SplineSystem spline_system(const Shape& spline, const MatrixRef& t, const Vector
       });
   system.gram = system.gram.selfadjointView<Eigen::Lower>();
   return system;
-}
-
-Shape closest_spline(Shape spline, const MatrixRef& t, const VectorRef& y, double tension) {
-  const std::vector<BasisPointer>& bases = spline.bases();
-  SplineSystem system = spline_system(spline, t, y, Vector::Ones(y.size()));
-  const double size = system.gram.trace();
-  system.gram.diagonal().array() += 1e-14 * size;
-  if (bases.size() == 1) {
-    const Matrix stretch = roughness(*bases[0], 1);
-    system.gram += tension * size / stretch.trace() * stretch;
-  }
-  const Cholesky factor(system.gram);
-  if (factor.ok()) spline.set_coefficients(factor.solve(system.moment));
-  return spline;
-}
-
-Shape transfer(const Shape& shape, Shape blank) {
-  std::vector<Vector> grids;
-  for (const BasisPointer& basis : blank.bases()) {
-    const Vector& knots = basis->knots();
-    grids.emplace_back(Vector::NullaryExpr(3 * basis->intervals() + 1, [&](Index i) {
-      return knots[i / 3] + real(i % 3) / 3 * (knots[ceil_div(i, 3)] - knots[i / 3]);
-    }));
-  }
-  Matrix t = grids[0];
-  if (grids.size() == 2) {
-    t.resize(grids[0].size() * grids[1].size(), 2);
-    for (Index i = 0; i < t.rows(); ++i) {
-      t(i, 0) = grids[0][i % grids[0].size()];
-      t(i, 1) = grids[1][i / grids[0].size()];
-    }
-  }
-  return closest_spline(std::move(blank), t, shape.values(t), 1e-11);
 }
 
 }  // namespace ridgepursuit

@@ -5,6 +5,9 @@
 
 namespace ridgepursuit {
 
+/// Knots and smooths are placed on a sample of the rows that has at least this many for each interval.
+constexpr Index kRowsPerInterval = 16;
+
 /// The zero spline on knots for these projections. Knots lie between the quantiles and even spacing, so that
 /// skew wastes few. If `fenced`, it is level beyond the fences of t, so that a wild row cannot get a wild
 /// value.
@@ -22,12 +25,5 @@ struct SplineSystem {
 };
 SplineSystem spline_system(const Shape& spline, const MatrixRef& t, const VectorRef& y,
                            const VectorRef& weights);
-
-/// The spline on the same knots that is closest to (t, y). A little `tension` pulls a curve straight
-/// across gaps in t.
-Shape closest_spline(Shape spline, const MatrixRef& t, const VectorRef& y, double tension = 1e-4);
-
-/// The function `shape` on the knots of `blank`.
-Shape transfer(const Shape& shape, Shape blank);
 
 }  // namespace ridgepursuit

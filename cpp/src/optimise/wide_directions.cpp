@@ -12,8 +12,8 @@ Vector mean_squared_slopes(const FitState& state, Block rows, const Matrix& offs
         Vector sums = Vector::Zero(count(state.ridges));
         values.for_each_block(first, size, runner, [&](Block block) {
           const Matrix curvature = state.objective.curvature(block.y(), values.eta);
-          for (Index k = 0; k < curvature.cols(); ++k) {
-            const Matrix factors = values.by_term(state.objective.output_mix(curvature, block.weights(), k));
+          for (Index k = 0; k < state.objective.mixes(); ++k) {
+            const Matrix factors = values.by_term(state.objective.output_mix(curvature, block, k));
             for (Index p = 0; p < values.slope.cols(); ++p)
               sums[p / values.dims] +=
                   values.slope.col(p).cwiseProduct(factors.col(p / values.dims)).squaredNorm();

@@ -52,7 +52,7 @@ double shared_amplitude(const std::array<AtomSums, 2>& sides, double w) {
     const double beta = sides[1].relaxation_towards(c);
     return sides[0].error(alpha, alpha * c) + w * sides[1].error(beta, beta * c);
   };
-  const double unit = std::sqrt((sides[0].rr + sides[1].rr) / (sides[0].pp + sides[1].pp));
+  const double unit = std::sqrt((sides[0].rr + sides[1].rr) / (sides[0].pp + sides[1].pp + 1e-300));
   double best = unit;
   for (int k = -10; k <= 20; ++k) {
     for (const double c : {std::ldexp(unit, k), -std::ldexp(unit, k)})
@@ -119,8 +119,10 @@ void AtomProblem::evaluate(State& state) const {
   state.amplitude = state.relaxation = {};
   state.criterion = 100;
 
-  const bool reaches_rows = all.pppp * real(n) > settings_->policy->least_atom_reach * all.pp * all.w;
-  if (!(reaches_rows && square(all.pp) >= least_atom_rows(n, *settings_->policy) * all.pppp)) return;
+  const auto reaches = [&](const AtomSums& rows) {
+    return rows.pppp * real(n) > settings_->policy->least_atom_reach * rows.pp * all.w;
+  };
+  if (!(reaches(all) && square(all.pp) >= least_atom_rows(n, *settings_->policy) * all.pppp)) return;
 
   const double w = settings_->band && sides[0].rows >= settings_->band->least_rows(n)
                        ? std::max(settings_->band->w, 1e-6)
@@ -131,9 +133,12 @@ void AtomProblem::evaluate(State& state) const {
     sides[0].pp = std::max(all.pp - all.p * all.p / all.w, 1e-12 * all.pp);
   }
   if (state.band && target.is_relaxed()) {
-    const double c = shared_amplitude(sides, w);
+    // A side that only the atom's faint tail touches would ask for a huge amplitude, and is left as it is.
+    std::array<AtomSums, 2> moved = sides;
+    for (AtomSums& side : moved) side = reaches(side) ? side : AtomSums();
+    const double c = shared_amplitude(moved, w);
     for (const int side : {0, 1}) {
-      state.relaxation[side] = sides[side].relaxation_towards(c);
+      state.relaxation[side] = moved[side].relaxation_towards(c);
       state.amplitude[side] = state.relaxation[side] * c;
     }
   } else {

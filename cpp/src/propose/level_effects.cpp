@@ -40,9 +40,9 @@ double weighted_squares(const Vector& weights, const Vector& residual) {
 
 }  // namespace
 
-EffectModel::EffectModel(Target target, const Geometry& geometry, const SearchPolicy& policy,
-                         const Runner& runner)
-    : target_(std::move(target)), policy_(&policy), fold_effects_(policy.effect_folds) {
+EffectModel::EffectModel(Target target, const std::vector<std::uint8_t>& folds, const Geometry& geometry,
+                         const SearchPolicy& policy, const Runner& runner)
+    : target_(std::move(target)), folds_(&folds), policy_(&policy), fold_effects_(policy.folds) {
   const Block rows = target_.rows;
   target_.weights /= target_.weights.mean();
   const std::vector<InputLayout::Category>& all = rows.source->layout().categories;
@@ -108,17 +108,14 @@ void EffectModel::fit_all_rows(const Geometry& geometry, Vector& residual, const
 std::vector<Vector> EffectModel::fit_without(Index fold, const Vector& less_line,
                                              const Runner& runner) const {
   const Block rows = target_.rows;
-  const Block left_out = rows.slice(fold_start(fold), fold_start(fold + 1) - fold_start(fold));
-  Vector weights = target_.weights;
+  const Vector weights =
+      Vector::NullaryExpr(rows.size, [&](Index i) { return (*folds_)[i] == fold ? 0 : target_.weights[i]; });
   std::vector<Vector> effects;
   std::vector<Vector> level_weights;
-  for (Index c = 0; c < count(categories_); ++c) {
-    const Vector own =
-        sum_by_level(left_out, categories_[c].category, weights.data() + fold_start(fold), nullptr);
-    level_weights.emplace_back((level_weights_[c] - own).cwiseMax(0));
-    effects.emplace_back(Vector::Zero(own.size()));
+  for (const LevelEffects& own : categories_) {
+    level_weights.push_back(sum_by_level(rows, own.category, weights.data(), nullptr));
+    effects.emplace_back(Vector::Zero(own.by_level.size()));
   }
-  weights.segment(fold_start(fold), left_out.size).setZero();
   Vector residual = less_line;
   double squares = weighted_squares(weights, residual);
   for (int sweep = 0; sweep < policy_->effect_sweeps; ++sweep) {
@@ -138,12 +135,8 @@ std::vector<Vector> EffectModel::fit_without(Index fold, const Vector& less_line
 
 Vector EffectModel::out_of_fold(Index which) const {
   const std::int32_t* const codes = target_.rows.codes(categories_[which].category);
-  Vector values(target_.rows.size);
-  for (Index fold = 0; fold < count(fold_effects_); ++fold) {
-    for (Index i = fold_start(fold); i < fold_start(fold + 1); ++i)
-      values[i] = fold_effects_[fold][which][codes[i]];
-  }
-  return values;
+  return Vector::NullaryExpr(target_.rows.size,
+                             [&](Index i) { return fold_effects_[(*folds_)[i]][which][codes[i]]; });
 }
 
 }  // namespace ridgepursuit

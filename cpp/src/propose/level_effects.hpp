@@ -17,8 +17,9 @@ struct LevelEffects {
 /// Fits residual = a line in the other inputs + an effect for each level of each category that is no factor.
 class EffectModel {
  public:
-  /// The line uses the inputs that vary in `geometry`.
-  EffectModel(Target target, const Geometry& geometry, const SearchPolicy& policy, const Runner& runner);
+  /// The line uses the inputs that vary in `geometry`. `folds` has each row's, and outlives the model.
+  EffectModel(Target target, const std::vector<std::uint8_t>& folds, const Geometry& geometry,
+              const SearchPolicy& policy, const Runner& runner);
 
   const std::vector<LevelEffects>& categories() const { return categories_; }
   /// Each row's effect in one of them, as estimated without the row's own fold. A model that is fitted to
@@ -29,9 +30,9 @@ class EffectModel {
   double sweep_line(const Geometry& geometry, Vector& residual) const;
   void fit_all_rows(const Geometry& geometry, Vector& residual, const Runner& runner);
   std::vector<Vector> fit_without(Index fold, const Vector& less_line, const Runner& runner) const;
-  Index fold_start(Index fold) const { return target_.rows.size * fold / policy_->effect_folds; }
 
   Target target_;
+  const std::vector<std::uint8_t>* folds_;
   const SearchPolicy* policy_;
   std::vector<LevelEffects> categories_;
   /// By category: the weight of each level's rows, and the noise's variance over the effects'.

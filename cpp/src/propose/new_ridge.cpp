@@ -72,7 +72,8 @@ Ridge start_ridge(Term term, std::vector<Index> support, const Target& target, c
                   const SpecPointer& spec, const SearchPolicy& policy, const Runner& runner) {
   Ridge ridge;
   ridge.spec = spec;
-  ridge.is_selective = selects_inputs(*spec) || !support.empty();
+  if (!support.empty()) ridge.false_share = policy.strict_false_share;
+  if (selects_inputs(*spec)) ridge.false_share = policy.false_share;
   ridge.support = support.empty() ? spec->support(term.directions) : std::move(support);
   ridge.term = std::move(term);
   // A prior that is wide for the groups that the direction already uses, and no wider for the rest.
@@ -174,7 +175,7 @@ std::vector<Ridge> propose_ridges(const FitState& state, Block rows, const SpecP
   return ridges;
 }
 
-void add_ridge(FitState& state, Ridge ridge, Block rows, const SearchPolicy& policy, const Runner& runner) {
+void add_ridge(FitState& state, Ridge ridge, Block rows, const Runner& runner) {
   const Matrix eta = link_values(state, rows, runner);
   const Vector values = ridge.shape().values(rows.project(ridge.term.directions));
   const double mean = rows.mean(values);
@@ -184,8 +185,7 @@ void add_ridge(FitState& state, Ridge ridge, Block rows, const SearchPolicy& pol
   };
   const double before = deviance(0);
   double share = 1;
-  for (int halving = 0; halving < policy.entry_halvings && !(deviance(share) <= before); ++halving)
-    share /= 2;
+  while (share > 1e-6 && !(deviance(share) <= before)) share /= 2;
   ridge.shape().scale(share);
   state.intercept -= share * mean * ridge.term.loadings;
   state.ridges.push_back(std::move(ridge));

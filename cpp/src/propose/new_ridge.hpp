@@ -11,6 +11,6 @@ std::vector<Ridge> propose_ridges(const FitState& state, Block rows, const SpecP
                                   const Runner& runner);
 
 /// Adds a ridge, centred, and shrunk until it does not raise the deviance on these rows.
-void add_ridge(FitState& state, Ridge ridge, Block rows, const SearchPolicy& policy, const Runner& runner);
+void add_ridge(FitState& state, Ridge ridge, Block rows, const Runner& runner);
 
 }  // namespace ridgepursuit

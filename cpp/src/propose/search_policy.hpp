@@ -26,8 +26,7 @@ struct SearchPolicy : SolverPolicy {
   /// A wide search over more cells than this is slow, and its best starts lead to the same few places.
   Index slow_search_cells = 1000000;
   Index slow_search_descents = 2;
-  /// Directions with a higher correlation repeat each other.
-  double repeat_correlation = 0.98;
+
   Index lanczos_steps = 12;
   /// A parent's projection is clipped at this many deviations when it is split.
   double split_clip = 3;
@@ -81,11 +80,9 @@ struct SearchPolicy : SolverPolicy {
   /// from.
   Index span_rows = 131072;
   double span_power = 0.2;
-  Index frozen_rows = 131072;
-  /// A frozen smooth has this many intervals for each window, within these limits.
+
+  /// A frozen smooth has this many intervals for each window.
   double intervals_per_window = 2;
-  Index least_frozen_intervals = 16;
-  Index most_frozen_intervals = 200;
 
   // Atoms.
 
@@ -128,8 +125,6 @@ struct SearchPolicy : SolverPolicy {
   double checking_errors = 2;
   /// A dense direction must gain this many times more over an axis than its weights would on noise.
   double dense_gain_over_noise = 2;
-  /// A new term that raises the deviance is halved at most this often.
-  int entry_halvings = 20;
 
   // Curves of fine detail.
 
@@ -155,8 +150,6 @@ struct SearchPolicy : SolverPolicy {
 
   // Effects of levels.
 
-  /// A training row's effect is estimated without its own fold, of this many.
-  Index effect_folds = 5;
   /// Sweeps over the categories end at this many, or when they gain less than this share of the error.
   int effect_sweeps = 12;
   double effect_tolerance = 2e-3;

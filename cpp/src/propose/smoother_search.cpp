@@ -1,4 +1,5 @@
 #include "base/indexing.hpp"
+#include "optimise/closest_spline.hpp"
 #include "optimise/levenberg_marquardt.hpp"
 #include "optimise/spline_fit.hpp"
 #include "propose/search.hpp"
@@ -201,13 +202,13 @@ class SmootherSearch : public Search {
                                    spec().geometry(), runner);
     const Smooths& smooths = problem.smooths();
     const double windows = real(target.rows.size) / real(fit_window(span, target.rows.size, policy()));
-    const Index intervals =
-        std::clamp<Index>(std::lround(policy().intervals_per_window * windows),
-                          policy().least_frozen_intervals, policy().most_frozen_intervals);
+    const Index intervals = std::clamp<Index>(std::lround(policy().intervals_per_window * windows),
+                                              policy().first_intervals, SplineBasis::kMaxKnots - 1);
     const Shape blank = spec().blank_spline(smooths.t, proposal.term.directions, intervals, runner);
     const auto frozen = [&](int side) {
-      const Vector h = Vector::NullaryExpr(target.rows.head(policy().frozen_rows).size,
-                                           [&](Index i) { return smooths.combined(smooths.value, i, side); });
+      const Vector h = Vector::NullaryExpr(
+          target.rows.head(std::max(policy().span_rows, kRowsPerInterval * intervals)).size,
+          [&](Index i) { return smooths.combined(smooths.value, i, side); });
       return Side{closest_spline(blank, smooths.t.head(h.size()), h), 1 - smooths.relaxation[side]};
     };
     Term term = problem.proposal().term;

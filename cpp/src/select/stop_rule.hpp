@@ -5,6 +5,9 @@
 
 namespace ridgepursuit {
 
+/// Any curve passes through fewer rows.
+constexpr Index kLeastRowsToGrow = 3;
+
 /// What the caller asked of a fit's size. Losses are standardised.
 struct Goal {
   /// Empty sizes the model from the data.
@@ -33,11 +36,14 @@ class StopRule {
   bool is_precise(double squared_error) const { return squared_error < policy_->precise_enough; }
 
   /// The steps without gain after which a fit gives up.
-  Index joint_patience(double best_score, Index best_terms, Index rows) const;
+  Index joint_patience(bool is_nearly_exact) const;
   Index stagewise_patience(bool starts_from_model, bool backfits) const;
 
-  /// Whether a model that stopped at `max_terms` should have gone on, given its last two scores.
-  bool wants_more(double train_loss, double score, double previous_score) const;
+  /// Whether a model that stopped at `max_terms` should have gone on, if its last term multiplied the score
+  /// by `ratio`.
+  bool wants_more(double train_loss, double ratio) const;
+  /// Of an optimisation whose last round gained this share.
+  bool is_far_from_converged(double gain) const { return gain > policy_->unconverged_gain; }
 
  private:
   Goal goal_;

@@ -1,0 +1,82 @@
+#include "fit/floor.hpp"
+
+#include "optimise/joint_update.hpp"
+#include "optimise/straight_terms.hpp"
+
+namespace ridgepursuit {
+
+Floor::Floor(const Judge& judge, const Runner& runner)
+    : judge_(&judge),
+      task_(&judge.task()),
+      solver_(moment_rows(task_->final_rows), task_->objective, runner) {
+  std::vector<Sum> constants(task_->folds.size());
+  std::vector<Sum> lines(constants.size());
+  runner.for_each(count(lines), kInfinity, [&](Index k) {
+    const Block rows = task_->folds[k].train;
+    constants[k] = constant(rows.head(task_->policy->growth_rows));
+    lines[k] = line(moment_rows(rows), false, runner);
+  });
+  constant_ = judge.verdict(std::move(constants), runner);
+  line_ = judge.verdict(std::move(lines), runner);
+}
+
+Sum Floor::constant(Block rows) const {
+  const Objective& objective = task_->objective;
+  const Vector intercept = objective.constant(rows.y(), rows.weights());
+  return {{},
+          intercept,
+          rows,
+          rows.mean(objective.reported_metric(rows.y(), intercept.transpose().replicate(rows.size, 1)))};
+}
+
+Sum Floor::line(Block rows, bool with_draws, const Runner& runner) const {
+  FitState state = straight_terms(solver_.fit(rows, runner), solver_.total_penalty(), rows, task_->spec,
+                                  task_->options->projection_dim, task_->stop_rule().most_terms(), runner);
+  Random random(task_->seed);
+  if (with_draws) draw_posterior(state, rows, random, runner);
+  const double loss = rows.mean(task_->objective.reported_metric(rows.y(), link_values(state, rows, runner)));
+  return {state.terms(), state.intercept, rows, loss, state.intercept_draws};
+}
+
+/// No atom of a given dilation is straight.
+bool Floor::allows_line() const { return task_->options->ridgelet.dilations.empty(); }
+
+void Floor::replace(Fit& fit, Sum sum, const Verdict& verdict) const {
+  std::vector<Step>& history = fit.summary.history;
+  const bool is_joint = task_->options->update == Update::joint;
+  // The history of the other updates lists the steps that were kept.
+  if (!is_joint) history.clear();
+  if (is_joint || !sum.terms.empty()) {
+    history.push_back({0, static_cast<int>(sum.terms.size()), sum.train_loss,
+                       judge_->reported_loss(verdict).mean, sum.train_loss / constant(sum.rows).train_loss, 0,
+                       0, sum.rows.size, StepKind::line});
+  }
+  fit.sum = std::move(sum);
+  fit.verdict = verdict;
+  fit.summary.hit_max_terms = fit.summary.hit_max_iterations = false;
+}
+
+void Floor::apply(Fit& fit, const Runner& runner) const {
+  if (!task_->stop_rule().is_automatic()) return;
+  const bool has_line = allows_line() && (task_->policy->x_line > 0 ? judge_->prefers(line_, constant_)
+                                                                    : line_.loss < constant_.loss);
+  if (judge_->prefers(fit.verdict, has_line ? line_ : constant_)) return;
+  if (has_line) {
+    replace(fit, line(task_->final_rows, task_->options->update == Update::joint, runner), line_);
+  } else if (!fit.sum.terms.empty()) {
+    replace(fit, constant(task_->final_rows), constant_);
+  }
+}
+
+void Floor::report(Fit& fit) const {
+  Summary& summary = fit.summary;
+  const Estimate loss = judge_->reported_loss(fit.verdict);
+  summary.held_out_loss = loss.mean;
+  summary.held_out_error = loss.error;
+  summary.explained_error = judge_->ratio_error(fit.verdict, constant_);
+  summary.linear_loss = judge_->reported_loss(line_).mean;
+  summary.constant_loss = judge_->reported_loss(constant_).mean;
+  summary.held_out_rows = judge_->rows();
+}
+
+}  // namespace ridgepursuit

@@ -1,0 +1,72 @@
+#include "fit/judge.hpp"
+
+#include "base/statistics.hpp"
+#include "fit/check_options.hpp"
+#include "fit/settle.hpp"
+
+namespace ridgepursuit {
+namespace {
+
+Vector distances_from_center(const Task& task, Block rows) {
+  const Matrix& whitener = task.spec->geometry().whitener;
+  const Vector center = cross(whitener, task.center);
+  return (rows.project(whitener).rowwise() - center.transpose()).rowwise().norm();
+}
+
+}  // namespace
+
+Judge::Judge(const Task& task) : task_(&task) {
+  const Policy& policy = *task.policy;
+  Index n = 0;
+  for (const Fold& fold : task.folds) n += held_.emplace_back(fold.held.head(policy.sample_rows)).size;
+  y_.resize(n, task.final_rows.outputs());
+  weights_.resize(n);
+  const bool is_local = tunes_band(*task.options);
+  Vector distances(is_local ? n : 0);
+  for (Index k = 0, first = 0; k < count(held_); first += held_[k++].size) {
+    const Block held = held_[k];
+    y_.middleRows(first, held.size) = held.y();
+    weights_.segment(first, held.size) = held.weights();
+    if (is_local) distances.segment(first, held.size) = distances_from_center(task, held);
+    const std::vector<Index>& units = task.folds[k].held_units;
+    units_.insert(units_.end(), units.begin(), units.begin() + std::min(held.size, count(units)));
+  }
+  focus_ = weights_;
+  const Index nearest = std::max(policy.least_tuning_rows, n / policy.tuning_row_divisor);
+  if (is_local && nearest < n)
+    focus_ = (distances.array() <= order_statistic(distances, nearest - 1)).select(weights_, 0);
+}
+
+Verdict Judge::verdict(std::vector<Sum> sums, const Runner& runner) const {
+  if (rows() == 0) return {};
+  Verdict verdict{Matrix(y_.rows(), y_.cols()), {}};
+  for (Index k = 0, first = 0; k < count(held_); first += held_[k++].size) {
+    settle(sums[k], *task_, runner);
+    verdict.eta.middleRows(first, held_[k].size) = task_->objective.bounded(
+        sum_terms(sums[k].terms, held_[k], runner).rowwise() + sums[k].intercept.transpose());
+  }
+  verdict.losses = task_->objective.metric(y_, verdict.eta);
+  verdict.loss = dot(focus_, verdict.losses) / focus_.sum();
+  return verdict;
+}
+
+bool Judge::prefers(const Verdict& model, const Verdict& simpler) const {
+  return task_->criterion().is_clear(estimate_mean(simpler.losses - model.losses, focus_, units_));
+}
+
+Estimate Judge::reported_loss(const Verdict& verdict) const {
+  if (verdict.losses.size() == 0) return {kNaN, kNaN};
+  return estimate_mean(task_->objective.reported_metric(y_, verdict.eta), weights_, units_);
+}
+
+double Judge::ratio_error(const Verdict& above, const Verdict& below) const {
+  if (above.losses.size() == 0) return kNaN;
+  const Vector top = task_->objective.reported_metric(y_, above.eta);
+  const Vector bottom = task_->objective.reported_metric(y_, below.eta);
+  const double total = dot(weights_, bottom);
+  // The delta method: to first order, the ratio moves as this difference does.
+  return estimate_mean(top - dot(weights_, top) / total * bottom, weights_, units_).error * weights_.sum() /
+         total;
+}
+
+}  // namespace ridgepursuit

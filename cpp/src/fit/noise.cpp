@@ -1,0 +1,111 @@
+#include "fit/noise.hpp"
+
+#include "base/indexing.hpp"
+#include "base/statistics.hpp"
+#include "model/ensemble.hpp"
+#include "model/link.hpp"
+
+namespace ridgepursuit {
+namespace {
+
+/// Errors at some link values. Under a log link they are relative to the mean.
+struct Residuals {
+  Matrix eta, errors;
+  Vector weights;
+
+  Residuals(HeldRows rows, Link link) : eta(std::move(rows.eta)), weights(std::move(rows.weights)) {
+    Matrix mean = eta;
+    invert_link(link, output_view(mean));
+    errors = rows.y - mean;
+    if (link == Link::log) errors.array() /= mean.array().max(1e-100);
+  }
+
+  double mean_square(Index k) const { return dot(weights, errors.col(k).cwiseAbs2()) / weights.sum(); }
+};
+
+HeldRows all_held_rows(const std::vector<BagResult>& bags) {
+  HeldRows all = bags[0].held;
+  const auto append = [](auto& to, const auto& more) {
+    to.conservativeResize(to.rows() + more.rows(), Eigen::NoChange);
+    to.bottomRows(more.rows()) = more;
+  };
+  for (Index k = 1; k < count(bags) && all.y.size() > 0; ++k) {
+    append(all.y, bags[k].held.y);
+    append(all.eta, bags[k].held.eta);
+    append(all.weights, bags[k].held.weights);
+  }
+  return all;
+}
+
+/// Mean squared errors in bins of the link value, each leaning on that of all rows.
+NoiseCurve noise_curve(const Residuals& residuals, Index k, const Policy& policy) {
+  const Index n = residuals.weights.size();
+  const Index bins = std::max<Index>(std::lround(std::sqrt(real(n)) / policy.noise_bin_divisor), 1);
+  const std::vector<Index> order = ascending(residuals.eta.col(k));
+  const double overall = residuals.mean_square(k);
+  NoiseCurve curve{Vector(bins), Vector(bins)};
+  for (Index b = 0; b < bins; ++b) {
+    const std::vector<Index> bin(order.begin() + n * b / bins, order.begin() + n * (b + 1) / bins);
+    const Vector weights = entries(residuals.weights, bin);
+    const double own = dot(weights, entries(residuals.errors.col(k), bin).cwiseAbs2()) / weights.sum();
+    const double trust = effective_count(weights) / (effective_count(weights) + policy.noise_bin_divisor);
+    curve.at[b] = residuals.eta(bin[bin.size() / 2], k);
+    curve.variance[b] = trust * own + (1 - trust) * overall;
+  }
+  return curve;
+}
+
+/// The weighted quantiles at levels 1 / (size + 1), ..., size / (size + 1).
+Vector even_quantiles(const Vector& values, const Vector& weights, Index size) {
+  const std::vector<Index> order = ascending(values);
+  const double step = weights.sum() / real(size + 1);
+  Vector quantiles(size);
+  double below = weights[order[0]];
+  for (Index k = 0, i = 0; k < size; ++k) {
+    while (below < step * real(k + 1) && i + 1 < count(order)) below += weights[order[++i]];
+    quantiles[k] = values[order[i]];
+  }
+  return quantiles;
+}
+
+}  // namespace
+
+void measure_noise(Ensemble& data, const std::vector<BagResult>& bags, Block rows, const Objective& objective,
+                   const Policy& policy, const Runner& runner) {
+  constexpr Index kMostQuantiles = 399;
+  constexpr Index kPosteriorRows = 128;
+  data.noise.resize(data.outputs());
+  if (data.link == Link::logit || data.link == Link::softmax) return;
+  const Block some = rows.head(policy.small_sample_rows);
+  const Residuals fitted(
+      {some.y(),
+       objective.bounded(sum_terms(data.terms, some, runner).rowwise() + data.intercept.transpose()),
+       some.weights()},
+      data.link);
+  HeldRows held = all_held_rows(bags);
+  const bool has_held_rows = held.y.size() > 0;
+  Residuals unseen = has_held_rows ? Residuals(std::move(held), data.link) : fitted;
+  if (!has_held_rows) unseen.errors *= std::sqrt(objective.as_squared(bags[0].optimism));
+
+  Matrix scratch;
+  const Matrix model_variances = link_variance(data, rows.head(kPosteriorRows).dense(scratch), runner);
+  const auto size = static_cast<Index>(std::lround(effective_count(unseen.weights)));
+  Calibration calibration{objective.link_limits(), Matrix(std::min(size, kMostQuantiles), data.outputs()),
+                          effective_count(rows.weights())};
+  for (Index k = 0; k < data.outputs(); ++k) {
+    NoiseCurve& noise = data.noise[k] = noise_curve(unseen, k, policy);
+    // The errors include the model's own, which the posterior adds at each row. But they are never less
+    // than the fitted rows show.
+    const double model_variance = model_variances.col(k).mean();
+    const double overall = unseen.mean_square(k);
+    const double own = std::max(overall - model_variance, fitted.mean_square(k));
+    if (overall > 0) noise.variance *= own / overall;
+    const Vector standardised = Vector::NullaryExpr(unseen.weights.size(), [&](Index i) {
+      return unseen.errors(i, k) / std::sqrt(noise(unseen.eta(i, k)) + model_variance + 1e-300);
+    });
+    calibration.quantiles.col(k) = even_quantiles(standardised, unseen.weights, calibration.quantiles.rows());
+  }
+  data.calibration = std::make_shared<const Calibration>(std::move(calibration));
+}
+
+}  // namespace ridgepursuit

@@ -1,0 +1,48 @@
+#include "optimise/cancelling.hpp"
+
+#include <utility>
+
+#include "optimise/block_values.hpp"
+
+namespace ridgepursuit {
+namespace {
+
+double total_variance(Block rows, const Matrix& values) {
+  double total = 0;
+  for (Index k = 0; k < values.cols(); ++k)
+    total += rows.mean((values.col(k).array() - rows.mean(values.col(k))).square().matrix());
+  return total;
+}
+
+}  // namespace
+
+bool price_cancelling(FitState& state, Block rows, const Runner& runner) {
+  const SolverPolicy& policy = *state.policy;
+  if (state.ridges.size() < 2 || state.ridges[0].shape().is_atom()) return false;
+  const Block some = rows.head(policy.small_sample_rows);
+  Matrix values(some.size, count(state.ridges));
+  Matrix eta(some.size, some.outputs());
+  const Matrix no_offset;
+  BlockValues block(state, some, no_offset);
+  Index first = 0;
+  block.for_each_block(0, some.size, runner, [&](Block part) {
+    values.middleRows(first, part.size) = block.value;
+    eta.middleRows(std::exchange(first, first + part.size), part.size) = block.eta;
+  });
+  const double of_sum = total_variance(some, eta);
+  const bool cancels = total_variance(some, values) > policy.most_cancelling * of_sum &&
+                       state.variance_price < policy.most_variance_price;
+  state.variance_price = std::max(state.variance_price, policy.x_var);
+  if (cancels)
+    state.variance_price = std::max(policy.x_raise * state.variance_price, policy.first_variance_price);
+  // The price is a share of the deviance, for each of the working response's variances that a curve has.
+  const double deviance = some.mean(state.objective.deviance(some.y(), eta));
+  const double noise =
+      deviance / some.mean(state.objective.diagonal_curvature(some.y(), eta).rowwise().mean());
+  const double strength =
+      state.variance_price * rows.weights().sum() * deviance / (state.dispersion * (of_sum + noise) + 1e-300);
+  for (Ridge& ridge : state.ridges) ridge.variance_strength = strength;
+  return cancels;
+}
+
+}  // namespace ridgepursuit
