@@ -62,7 +62,9 @@ double share_by_chance(const SortedRows& sorted, const DataPolicy& policy, const
 
 Vector merge_copies(SortedRows& sorted, const Data& data, const DataPolicy& policy, const Runner& runner) {
   const Index distinct = std::count(sorted.is_copy.begin(), sorted.is_copy.end(), false);
-  if (distinct == count(sorted.rows) || distinct < policy.least_units ||
+  // A few points that each have many copies are a design, measured without noise.
+  const bool is_design = count(sorted.rows) > distinct * distinct;
+  if (distinct == count(sorted.rows) || is_design ||
       share_by_chance(sorted, policy, runner) > policy.chance_share)
     return {};
   const auto weight = [&](Index row) { return data.weights.data != nullptr ? data.weights[row] : 1; };

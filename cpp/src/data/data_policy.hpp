@@ -18,12 +18,18 @@ struct DataPolicy {
   Index folds = 5;
   /// Chance explains repeats if it would give more than this share of them.
   double chance_share = 0.1;
-  /// Rows are not merged or joined into fewer units than this, which could not judge a model.
+  /// Rows are not joined into fewer units than this, which could not judge a model.
   Index least_units = 20;
   /// Close rows form clusters of at most this many, and so do rows close in time, while that leaves this many
   /// clusters.
-  Index most_cluster_rows = 20;
+  Index most_cluster_rows = 100;
   Index least_clusters = 50;
+  /// A row is linked to those of this many nearest neighbours that are within this share of the last one's
+  /// distance...
+  Index linked_neighbors = 8;
+  double near_copy_distance = 0.3;
+  /// ...or to all of them, if two rows agree in more than this share of the columns on average.
+  double coarse_tie_share = 0.25;
 
   // Categories.
 

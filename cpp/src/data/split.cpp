@@ -64,19 +64,19 @@ std::vector<std::uint8_t> folds_by_position(Index rows, Index folds) {
   return fold_of_row;
 }
 
-Split::Split(Block rows, const Units& units, std::uint64_t seed, Index round, const Runner& runner)
+Split::Split(Block rows, const Units& units, Index folds, std::uint64_t seed, Index round,
+             const Runner& runner)
     : rows_(rows), units_(&units) {
   const DataPolicy& policy = *rows.source->space().policy;
   if (units.of_row.empty() && rows.size > policy.sample_rows && round == 0) {
     // Chance is even enough, and the first fold needs no copy of the rows.
-    fold_of_row_ = folds_by_position(rows.size, policy.folds);
+    fold_of_row_ = folds_by_position(rows.size, folds);
   } else {
     const std::vector<Index> labels = units.of_row.empty() ? indices(rows.size) : units.of_row;
     const Vector sizes = label_counts(labels);
     const std::vector<std::uint8_t> fold_of_unit =
-        units.are_timed()
-            ? deal_in_order(sizes, policy.folds)
-            : deal(rows, labels, std::min(policy.folds, sizes.size()), Random(seed + round), runner);
+        units.are_timed() ? deal_in_order(sizes, folds)
+                          : deal(rows, labels, std::min(folds, sizes.size()), Random(seed + round), runner);
     for (const Index label : labels) fold_of_row_.push_back(fold_of_unit[label]);
   }
   folds_ = *std::max_element(fold_of_row_.begin(), fold_of_row_.end()) + 1;
@@ -108,12 +108,12 @@ Fold Split::fold(Index fold, const Runner& runner) const {
   return result;
 }
 
-double Split::effective_rows() const {
+double effective_rows(Block rows, const Units& units) {
   // A Gaussian's square has a mean square of 3.
   constexpr double kGaussianKurtosis = 3;
-  const Matrix centered = rows_.y().rowwise() - geometry_of(rows_).linear.y_mean.transpose();
-  const Vector squares = centered.rowwise().squaredNorm().cwiseProduct(rows_.weights());
-  const Vector by_unit = units_->share_noise() ? sums_by_label(squares, units_->of_row) : squares;
+  const Matrix centered = rows.y().rowwise() - geometry_of(rows).linear.y_mean.transpose();
+  const Vector squares = centered.rowwise().squaredNorm().cwiseProduct(rows.weights());
+  const Vector by_unit = units.share_noise() ? sums_by_label(squares, units.of_row) : squares;
   return std::min(kGaussianKurtosis * effective_count(by_unit), real(by_unit.size()));
 }
 

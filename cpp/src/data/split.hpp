@@ -21,17 +21,13 @@ struct Fold {
 class Split {
  public:
   /// The rows and the units outlive it. Each `round` of bags gets another split.
-  Split(Block rows, const Units& units, std::uint64_t seed, Index round, const Runner& runner);
+  Split(Block rows, const Units& units, Index folds, std::uint64_t seed, Index round, const Runner& runner);
 
-  /// Fewer than the policy's if there are too few units.
+  /// Fewer than were asked for if there are too few units.
   Index folds() const { return folds_; }
   const std::vector<std::uint8_t>& fold_of_row() const { return fold_of_row_; }
   std::vector<Index> held_rows(Index fold) const;
   Fold fold(Index fold, const Runner& runner) const;
-
-  /// The number of independent Gaussian rows that would judge a model as steadily as these do. Few units,
-  /// rare events, heavy tails and uneven weights all lower it.
-  double effective_rows() const;
 
  private:
   Block rows_;
@@ -39,6 +35,10 @@ class Split {
   std::vector<std::uint8_t> fold_of_row_;
   Index folds_;
 };
+
+/// The number of independent Gaussian rows that would judge a model as steadily as these do. Few units, rare
+/// events, heavy tails and uneven weights all lower it.
+double effective_rows(Block rows, const Units& units);
 
 /// Folds that are runs of the shuffled rows, with fold 0 last.
 std::vector<std::uint8_t> folds_by_position(Index rows, Index folds);

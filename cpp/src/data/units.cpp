@@ -70,12 +70,15 @@ std::vector<RankedColumn> ranked_columns(const Data& data, const std::vector<Ind
   return ranked;
 }
 
-/// The rows that agree in all of these columns, unless that leaves too few units to choose a model by.
+/// The rows that agree in all of these columns, unless most agree with no other, or that leaves too few units
+/// to choose a model by.
 std::optional<Units> sharing_units(const std::vector<RankedColumn>& shared, const DataPolicy& policy,
                                    const Runner& runner) {
   std::vector<Index> labels = shared[0].labels;
   for (Index k = 1; k < count(shared); ++k) labels = joint_labels(labels, shared[k].labels, runner);
-  if (effective_count(label_counts(labels)) < real(policy.least_units)) return {};
+  const Vector sizes = label_counts(labels);
+  const bool are_most_alone = 2 * (sizes.array() == 1).count() > count(labels);
+  if (are_most_alone || effective_count(sizes) < real(policy.least_units)) return {};
   return Units{HoldOut::shared_values, labels_by_appearance(std::move(labels))};
 }
 
@@ -106,9 +109,11 @@ Units find_units(const Data& data, const std::vector<Index>& order, const DataPo
             sharing_units(ranked_columns(data, shared, order, runner), policy, runner))
       return std::move(*units);
   }
-  const Index cluster_rows = std::min(n / policy.least_clusters, policy.most_cluster_rows);
+  const Index cluster_rows = std::min(n / policy.least_units, policy.most_cluster_rows);
   if (n > policy.sample_rows || cluster_rows < 2) return {};
-  return {HoldOut::neighbors, labels_by_appearance(clusters_of_close_rows(ranked, cluster_rows, runner))};
+  std::vector<Index> labels =
+      labels_by_appearance(clusters_of_close_rows(ranked, cluster_rows, policy, runner));
+  return label_counts(labels).size() < n ? Units{HoldOut::neighbors, std::move(labels)} : Units();
 }
 
 }  // namespace ridgepursuit

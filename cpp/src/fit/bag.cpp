@@ -17,13 +17,12 @@ Task task_without_rows(const TrainingSet& set, const Options& options, const Pol
   return task;
 }
 
-/// One fold is too noisy to decide by if its rows are few, or count as few.
-Index folds_to_judge(const Split& split, const Task& task, const Units& units) {
+/// One fold is too noisy to decide by if the rows are few, or count as few. Then every fold judges.
+bool needs_every_fold(const Task& task, const Units& units) {
   const Policy& policy = *task.policy;
   const bool may_be_few = task.final_rows.size <= policy.sample_rows || units.share_noise();
-  if (units.are_timed() || task.has_init() || !may_be_few || split.effective_rows() > policy.few_rows)
-    return 1;
-  return std::min(split.folds(), policy.judged_folds);
+  return task.options->n_bags == 1 && !units.are_timed() && !task.has_init() && may_be_few &&
+         effective_rows(task.final_rows, units) < policy.few_rows;
 }
 
 }  // namespace
@@ -39,10 +38,12 @@ Task Bag::planned(Task task, const TrainingSet& set, Index number, const Runner&
   if (const std::optional<Units>& units = set.units()) {
     hold_out_ = units->kind;
     const Index round = number / task.policy->folds;
-    const Split split(set.rows(), *units, task.options->seed, round, runner);
+    const bool uses_all = needs_every_fold(task, *units);
+    const Split split(set.rows(), *units, uses_all ? task.policy->few_rows_folds : task.policy->folds,
+                      task.options->seed, round, runner);
     const bool is_bagged = task.options->n_bags > 1;
     task.folds.clear();
-    for (Index k = 0; k < (is_bagged ? 1 : folds_to_judge(split, task, *units)); ++k)
+    for (Index k = 0; k < (uses_all ? split.folds() : 1); ++k)
       task.folds.push_back(split.fold((number + k) % split.folds(), runner));
     // Steps from a given model stay only as they were judged.
     if (is_bagged || task.has_init()) task.final_rows = task.folds[0].train;
@@ -73,22 +74,6 @@ BagResult Bag::result(const Runner& runner) const {
   const HeldRows held =
       is_judged && fit.verdict.losses.size() > 0 ? judge_.held_rows(fit.verdict) : HeldRows();
   if (floor_) fit.summary.hold_out = hold_out_;
-  if (task_.policy->x_scale > 0 && held.y.size() > 0 && fitter_->finished() &&
-      (task_.policy->x_scale > 1 || task_.objective.kind() == LossKind::log_loss)) {
-    const Vector c = task_.objective.constant(held.y, held.weights);
-    double best = 1, least = kInfinity;
-    for (double s = 0.4; s < 1.01; s += 0.025) {
-      const double loss = dot(
-          held.weights, task_.objective.metric(held.y, (s * held.eta).rowwise() + (1 - s) * c.transpose()));
-      if (loss < least) {
-        least = loss;
-        best = s;
-      }
-    }
-    best = std::pow(best, task_.policy->x_scale_power);
-    for (Term& term : fit.sum.terms) term.scale(best);
-    fit.sum.intercept = best * fit.sum.intercept + (1 - best) * c;
-  }
   settle(fit.sum, task_, runner, held_out_shift(held));
   if (!fit.summary.history.empty() && fitter_->finished())
     fit.summary.history.back().train_loss = fit.sum.train_loss;

@@ -9,15 +9,28 @@ Floor::Floor(const Judge& judge, const Runner& runner)
     : judge_(&judge),
       task_(&judge.task()),
       solver_(moment_rows(task_->final_rows), task_->objective, runner) {
-  std::vector<Sum> constants(task_->folds.size());
-  std::vector<Sum> lines(constants.size());
-  runner.for_each(count(lines), kInfinity, [&](Index k) {
-    const Block rows = task_->folds[k].train;
-    constants[k] = constant(rows.head(task_->policy->growth_rows));
-    lines[k] = line(moment_rows(rows), false, runner);
-  });
+  std::vector<Sum> constants;
+  for (const Fold& fold : task_->folds)
+    constants.push_back(constant(fold.train.head(task_->policy->growth_rows)));
   constant_ = judge.verdict(std::move(constants), runner);
-  line_ = judge.verdict(std::move(lines), runner);
+  line_ = judge_line(solver_, runner);
+  // The evidence trusts the rows to be independent and the noise to be tame. Held-out rows may ask for a
+  // stronger penalty.
+  while (task_->policy->penalty_step > 1) {
+    LinearSolver stiffer = solver_.stiffened(task_->policy->penalty_step, task_->spec->geometry(), runner);
+    Verdict verdict = judge_line(stiffer, runner);
+    if (!(task_->criterion().merit(verdict.loss, 1) < line_.loss)) break;
+    solver_ = std::move(stiffer);
+    line_ = std::move(verdict);
+  }
+}
+
+Verdict Floor::judge_line(const LinearSolver& solver, const Runner& runner) const {
+  std::vector<Sum> lines(task_->folds.size());
+  runner.for_each(count(lines), kInfinity, [&](Index k) {
+    lines[k] = line(solver, moment_rows(task_->folds[k].train), false, runner);
+  });
+  return judge_->verdict(std::move(lines), runner);
 }
 
 Sum Floor::constant(Block rows) const {
@@ -29,8 +42,8 @@ Sum Floor::constant(Block rows) const {
           rows.mean(objective.reported_metric(rows.y(), intercept.transpose().replicate(rows.size, 1)))};
 }
 
-Sum Floor::line(Block rows, bool with_draws, const Runner& runner) const {
-  FitState state = straight_terms(solver_.fit(rows, runner), solver_.total_penalty(), rows, task_->spec,
+Sum Floor::line(const LinearSolver& solver, Block rows, bool with_draws, const Runner& runner) const {
+  FitState state = straight_terms(solver.fit(rows, runner), solver.total_penalty(), rows, task_->spec,
                                   task_->options->projection_dim, task_->stop_rule().most_terms(), runner);
   Random random(task_->seed);
   if (with_draws) draw_posterior(state, rows, random, runner);
@@ -62,7 +75,7 @@ void Floor::apply(Fit& fit, const Runner& runner) const {
                                                                     : line_.loss < constant_.loss);
   if (judge_->prefers(fit.verdict, has_line ? line_ : constant_)) return;
   if (has_line) {
-    replace(fit, line(task_->final_rows, task_->options->update == Update::joint, runner), line_);
+    replace(fit, line(solver_, task_->final_rows, task_->options->update == Update::joint, runner), line_);
   } else if (!fit.sum.terms.empty()) {
     replace(fit, constant(task_->final_rows), constant_);
   }

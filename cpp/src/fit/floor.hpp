@@ -18,7 +18,8 @@ class Floor {
 
  private:
   Sum constant(Block rows) const;
-  Sum line(Block rows, bool with_draws, const Runner& runner) const;
+  Verdict judge_line(const LinearSolver& solver, const Runner& runner) const;
+  Sum line(const LinearSolver& solver, Block rows, bool with_draws, const Runner& runner) const;
   bool allows_line() const;
   void replace(Fit& fit, Sum sum, const Verdict& verdict) const;
 

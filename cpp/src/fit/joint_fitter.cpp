@@ -33,9 +33,6 @@ class JointFitter : public Fitter {
         random_(task_.seed) {
     for (const Fold& fold : task_.folds)
       current_.trials.push_back(growers_.emplace_back(task_, fold.train, random_.next()).constant(runner));
-    if (policy_.x_full > 0 && growers_.size() > 1)
-      current_.trials.push_back(
-          growers_.emplace_back(task_, task_.final_rows, random_.next()).constant(runner));
     best_ = current_ = judged(std::move(current_.trials), runner);
     stop_reason_ = limit();
     phase_ = stop_reason_ == StopReason::running ? Phase::grow : Phase::refit;
@@ -214,10 +211,7 @@ class JointFitter : public Fitter {
 
   /// Refits every fold's model on these rows, and keeps the one with the least corrected loss.
   void move_to(Block rows, const Runner& runner) {
-    if (policy_.x_full > 0 && growers_.size() > 1) {
-      best_.trials = {best_.trials.back()};
-      growers_ = {growers_.back()};
-    }
+    if (policy_.x_one > 0) best_.trials = {Trial(best_.trials[0])};
     const int rounds = refit_rounds(task_.final_rows.size);
     const std::vector<Trial> trials = on_each_fold(best_.trials, runner, [&](Grower& grower, Trial trial) {
       return grower.refitted(std::move(trial), rows, rounds, runner);

@@ -39,7 +39,7 @@ void level_off(Shape& shape, Index axis, double low, double high, double reach, 
       shape.high[0] = kInfinity;
       return;
     }
-    const double rise = (reach + policy.x_reach * std::pow(curve.straightness(), policy.x_straight)) *
+    const double rise = (reach + policy.margin * square(curve.straightness())) *
                         (curve.value.maxCoeff() - curve.value.minCoeff());
     margins[0] = std::min(margins[0], rise / (std::abs(curve.slope[0]) + 1e-300));
     margins[1] = std::min(margins[1], rise / (std::abs(curve.slope[CurveSample::kPoints - 1]) + 1e-300));

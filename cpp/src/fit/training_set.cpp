@@ -75,7 +75,7 @@ double TrainingSet::margin() const { return options_->family == Family::sigmoid 
 /// A level's effect serves new rows of that level, so only the caller's own units keep its rows together.
 std::vector<std::uint8_t> TrainingSet::effect_folds(const Runner& runner) const {
   if (!units_ || !units_->are_given()) return folds_by_position(rows().size, policy_->folds);
-  return Split(rows(), *units_, options_->seed, 0, runner).fold_of_row();
+  return Split(rows(), *units_, policy_->folds, options_->seed, 0, runner).fold_of_row();
 }
 
 void TrainingSet::load(const RawRows& raw, std::vector<Index> order, const Schema& schema,

@@ -80,6 +80,7 @@ void update_curve_prior(Ridge& ridge, const Matrix& covariance, double informati
     const double size = std::max(c.dot(product(penalty, c).col(0)), 1e-300);
     strength = std::min(within_factor(freedom / size, strength, policy.most_strength_change),
                         policy.most_strength * information);
+    if (k == 0) strength = std::max(strength, 1 / square(policy.most_curve_size));
     if (k > 0) strength = std::min(strength, 1e12 * ridge.strengths[0] / penalty.trace());
   }
 }

@@ -3,22 +3,27 @@
 #include <utility>
 
 #include "base/statistics.hpp"
-#include "optimise/levenberg_marquardt.hpp"
 
 namespace ridgepursuit {
 namespace {
 
 constexpr int kMostIterations = 30;
-constexpr int kMostFailures = 12;
+
 /// Newton's method stops at this gain, and each of its linear solves at this share of the squared gradient.
 constexpr double kLeastGain = 1e-4;
 constexpr double kSolveTolerance = 1e-3;
+
+/// A penalty hardly matters within this factor, and each new one costs a factorisation.
+bool is_close(double a, double b) { return std::max(a, b) < 1.5 * std::min(a, b); }
+
+/// Whether a fold may have fewer rows than inputs.
+bool is_wide(const Geometry& geometry) { return geometry.inputs_per_row > 0.7; }
 
 double inner(const Matrix& a, const Matrix& b) { return dot(a.reshaped(), b.reshaped()); }
 
 }  // namespace
 
-/// A linear model as a problem for `minimise`. A step has the coefficients' rows and then the intercept's.
+/// A linear model on some rows. A step has the coefficients' rows and then the intercept's.
 class LinearSolver::Problem {
  public:
   Problem(const LinearSolver& solver, Block rows, const Runner& runner)
@@ -33,42 +38,20 @@ class LinearSolver::Problem {
 
   void adapt() {
     model_.objective.adapt(rows_.y(), eta_, rows_.weights());
-    deviance_ = deviance(eta_);
+
     pulls_ = rows_.weights().asDiagonal() * model_.objective.pull(rows_.y(), eta_);
     curvature_ = model_.objective.curvature(rows_.y(), eta_);
     information_ =
         cross(model_.objective.diagonal_curvature(rows_.y(), eta_), rows_.weights()).mean() + 1e-12;
   }
 
-  double objective() const { return deviance_ + penalty(model_.coefficients); }
-
-  void linearise() {
-    Matrix descent = moments(pulls_);
-    descent.topRows(rows_.inputs()) -= solver_->total_penalty_ * model_.coefficients;
-    step_ = conjugate_gradients(std::move(descent));
-    step_eta_ = values(step_);
-  }
-
-  double attempt(double damping) {
-    length_ = 1 / (1 + damping);
-    return deviance(eta_ + length_ * step_eta_) +
-           penalty(model_.coefficients + length_ * step_.topRows(rows_.inputs()));
-  }
-
-  void accept() {
-    model_.coefficients += length_ * step_.topRows(rows_.inputs());
-    model_.intercept += length_ * step_.bottomRows(1).transpose();
-    eta_ += length_ * step_eta_;
-    deviance_ = deviance(eta_);
-  }
-
   /// Takes Newton steps until they gain little. A loss that follows the residuals adapts after each.
   void solve() {
     for (int iteration = 0; iteration < kMostIterations; ++iteration) {
-      Damping damping(0);
-      const Descent outcome = minimise(*this, {1, kLeastGain, kMostFailures}, damping);
+      const double before = deviance(eta_) + penalty(model_.coefficients);
+      const double after = newton_step(before);
       adapt();
-      if (outcome != Descent::out_of_iterations) break;
+      if (!(before - after > kLeastGain * before)) break;
     }
   }
 
@@ -93,6 +76,24 @@ class LinearSolver::Problem {
     return dot(rows_.weights(), model_.objective.deviance(rows_.y(), eta));
   }
 
+  /// Halves the step until it lowers the objective, and returns that.
+  double newton_step(double objective) {
+    const Index d = rows_.inputs();
+    Matrix descent = moments(pulls_);
+    descent.topRows(d) -= solver_->total_penalty_ * model_.coefficients;
+    Matrix step = conjugate_gradients(std::move(descent));
+    Matrix change = values(step);
+    for (int halving = 0; halving < kMostIterations; ++halving, step /= 2, change /= 2) {
+      const double lowered = deviance(eta_ + change) + penalty(model_.coefficients + step.topRows(d));
+      if (!(lowered < objective)) continue;
+      model_.coefficients += step.topRows(d);
+      model_.intercept += step.row(d).transpose();
+      eta_ += change;
+      return lowered;
+    }
+    return objective;
+  }
+
   Matrix values(const Matrix& step) const {
     return rows_.project(step.topRows(rows_.inputs()), *runner_).rowwise() + step.row(rows_.inputs());
   }
@@ -111,8 +112,10 @@ class LinearSolver::Problem {
     return image;
   }
 
-  /// Solves as if every row had the same curvature.
+  /// Solves as if every row had the same curvature. If the rows cannot determine the line, that would choose
+  /// among their solutions by the covariance of held-out rows too.
   Matrix preconditioned(Matrix descent) const {
+    if (is_wide(geometry_of(rows_))) return descent;
     descent.topRows(rows_.inputs()) =
         cross(solver_->root_, product(solver_->root_, descent.topRows(rows_.inputs())));
     return descent;
@@ -142,16 +145,16 @@ class LinearSolver::Problem {
   const Runner* runner_;
   LinearModel model_;
   Matrix eta_, pulls_, curvature_;
-  double deviance_ = 0;
+
   double information_ = 0;
-  Matrix step_, step_eta_;
-  double length_ = 1;
 };
 
-void LinearSolver::set_relative_penalty(double penalty, const Geometry& geometry, const Runner& runner) {
+void LinearSolver::follow(double information, const Geometry& geometry, const Runner& runner) {
   // Anything less is lost in the rounding of the covariance.
   constexpr double kLeastPenalty = 1e-12;
-  relative_penalty_ = std::clamp(penalty, kLeastPenalty, 1 / kLeastPenalty);
+  const double relative = std::max(total_penalty_ / information, kLeastPenalty);
+  if (is_close(relative, relative_penalty_)) return;
+  relative_penalty_ = relative;
   Matrix penalised = geometry.covariance();
   penalised.diagonal().array() += relative_penalty_;
   const Cholesky factor(std::move(penalised));
@@ -161,32 +164,39 @@ void LinearSolver::set_relative_penalty(double penalty, const Geometry& geometry
 
 LinearSolver::LinearSolver(Block rows, const Objective& objective, const Runner& runner)
     : objective_(objective) {
-  // A penalty hardly matters within this factor, and each new one costs a factorisation.
-  constexpr double kCloseEnough = 1.5;
   constexpr int kMostUpdates = 8;
   const Geometry& geometry = geometry_of(rows);
   Problem problem(*this, rows, runner);
-  double wanted = std::min(geometry.linear.penalty, 1.0);
+  first_information_ = problem.information();
+  // A line that passes through every row must still be solvable.
+  const double least = is_wide(geometry) ? 1e-3 * geometry.inputs_per_row * first_information_ : 0;
+  double wanted = std::min(geometry.linear.penalty, 1.0) * first_information_;
   for (int update = 0; update < kMostUpdates; ++update) {
-    set_relative_penalty(wanted, geometry, runner);
-    total_penalty_ = relative_penalty_ * problem.information();
+    total_penalty_ = std::clamp(wanted, least, 1e12 * first_information_);
+    follow(problem.information(), geometry, runner);
     problem.solve();
-    const double relative = total_penalty_ / problem.information();
-    if (std::abs(std::log(relative / relative_penalty_)) > std::log(kCloseEnough))
-      set_relative_penalty(relative, geometry, runner);
-    const double freedom = std::max(real(rows.inputs()) - relative_penalty_ * root_.squaredNorm(), 1e-12);
-    problem.estimate_dispersion(freedom);
+    follow(problem.information(), geometry, runner);
+    problem.estimate_dispersion(freedom());
     const LinearModel& model = problem.model();
-    wanted = model.dispersion * freedom * real(rows.outputs()) /
-             (inner(model.coefficients, model.coefficients) + 1e-300) / problem.information();
-    if (std::abs(std::log(wanted / relative)) < std::log(kCloseEnough)) break;
+    wanted = model.dispersion * freedom() * real(rows.outputs()) /
+             (inner(model.coefficients, model.coefficients) + 1e-300);
+    if (is_close(std::max(wanted, least), total_penalty_)) break;
   }
+}
+
+LinearSolver LinearSolver::stiffened(double factor, const Geometry& geometry, const Runner& runner) const {
+  LinearSolver stiffer = *this;
+  // A line with this prior would explain ten times as much as the noise does.
+  const double noticeable = 0.1 * geometry.inputs_per_row * first_information_;
+  stiffer.total_penalty_ = std::max(factor * total_penalty_, noticeable);
+  stiffer.follow(first_information_, geometry, runner);
+  return stiffer;
 }
 
 LinearModel LinearSolver::fit(Block rows, const Runner& runner) const {
   Problem problem(*this, rows, runner);
   problem.solve();
-  problem.estimate_dispersion(std::max(real(rows.inputs()) - relative_penalty_ * root_.squaredNorm(), 0.0));
+  problem.estimate_dispersion(freedom());
   return problem.model();
 }
 

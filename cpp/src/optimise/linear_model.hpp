@@ -27,17 +27,25 @@ class LinearSolver {
 
   /// The model of other rows. It keeps no trace of the first ones but the prior.
   LinearModel fit(Block rows, const Runner& runner) const;
+  /// The same with a penalty this many times stronger, and strong enough to matter.
+  LinearSolver stiffened(double factor, const Geometry& geometry, const Runner& runner) const;
   /// The prior precision of a coefficient, times the dispersion.
   double total_penalty() const { return total_penalty_; }
 
  private:
   class Problem;
 
-  /// Factorises the inputs' covariance plus this penalty, relative to the curvature.
-  void set_relative_penalty(double penalty, const Geometry& geometry, const Runner& runner);
+  /// Factorises the inputs' covariance plus the penalty over this curvature, unless that has hardly changed.
+  void follow(double information, const Geometry& geometry, const Runner& runner);
+  /// The degrees of freedom of one output's coefficients.
+  double freedom() const {
+    return std::max(real(root_.rows()) - relative_penalty_ * root_.squaredNorm(), 1e-12);
+  }
 
   Objective objective_;
 
+  /// The deviance's curvature along a constant, at the constant model.
+  double first_information_ = 0;
   double total_penalty_ = 0;
   double relative_penalty_ = 0;
   /// R'R is that matrix's inverse.

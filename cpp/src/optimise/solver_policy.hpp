@@ -74,6 +74,9 @@ struct SolverPolicy : ObjectivePolicy {
   double most_strength_change = 10;
   /// A penalty of this many times the data's precision already holds a curve still.
   double most_strength = 30;
+  /// The prior deviation of a curve's values is at most this, or separable classes would let it grow without
+  /// end.
+  double most_curve_size = 3;
   /// A new curve's penalties start at this share of a row's precision, are updated this often, and are then
   /// divided by this, because the curve will grow as the other terms make room.
   double first_strength = 0.3;

@@ -8,9 +8,9 @@ namespace ridgepursuit {
 struct Policy : SearchPolicy {
   // Holding rows out.
 
-  /// With fewer effective rows than this, this many of the folds judge a model, and not one.
-  double few_rows = 2000;
-  Index judged_folds = 4;
+  /// With fewer effective rows than this, they are split into this many folds, which all judge a model.
+  double few_rows = 1200;
+  Index few_rows_folds = 4;
   /// A local fit is tuned on the held-out rows nearest its centre: this many, or one in this many.
   Index least_tuning_rows = 50;
   Index tuning_row_divisor = 8;
@@ -25,18 +25,16 @@ struct Policy : SearchPolicy {
   /// Each term must cut the score by this share.
   double term_cost = 0.003;
   /// A pursuit must beat the simple models by this many standard errors.
-  double clear_errors = 1;
+  double clear_errors = 0.5;
   double x_line = 0;
   /// A stagewise step has a parameter for each input, and this many more.
   Index parameters_per_step = 8;
   /// A curve is straight if a line explains this share of it.
   double straight_share = 0.995;
-  double x_reach = 0.25;
-  double x_straight = 0;
-  double x_scale = 0;
-  double x_scale_power = 1;
-  double x_thin = 0;
-  int x_full = 0;
+  double x_one = 0;
+  double penalty_step = 5;
+  double x_thin = 0.05;
+
   int x_miss_rows = 2;
   Index terms_per_extra_term = 8;
 
