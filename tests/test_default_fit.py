@@ -182,12 +182,12 @@ def test_rows_that_a_subsample_misses_are_still_fitted():
 
 
 @pytest.mark.parametrize("loss", ["squared_error", "huber"])
-@pytest.mark.parametrize(("noise", "rise"), [(0.1, 0.25), (1e-4, 1.0)])
+@pytest.mark.parametrize(("noise", "rise"), [(0.1, 0.04), (1e-4, 1.0)])
 def test_a_steep_end_is_followed_far_only_in_a_nearly_exact_fit(loss, noise, rise):
     rng = np.random.default_rng(0)
     X = rng.uniform(0, 1, (2000, 1))
     model = ProjectionPursuitRegressor(1, loss=loss).fit(X, X[:, 0] ** 12 + rng.normal(0, noise, 2000))
-    assert np.diff(model.predict([[X.max()], [2.0]]))[0] == pytest.approx(rise, rel=0.15)
+    assert np.diff(model.predict([[X.max()], [2.0]]))[0] == pytest.approx(rise, abs=0.04)
 
 
 def test_backfitting_many_rows_refits_them_all():

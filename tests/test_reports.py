@@ -41,7 +41,7 @@ def test_users_text_stays_text(model):
 def test_the_summary_scores_are_honest():
     X, y, X_test, y_test = base(3000)
     model = ProjectionPursuitRegressor().fit(X, y)
-    scores = {name: float(share) for name, _, share in model.summary().tables[0].rows}
+    scores = {name: float(share.split()[0]) for name, _, share in model.summary().tables[0].rows}
     linear = np.c_[X_test, np.ones(1000)] @ np.linalg.lstsq(np.c_[X, np.ones(3000)], y, rcond=None)[0]
     assert scores["this model"] == pytest.approx(model.score(X_test, y_test), abs=0.01)
     assert scores["linear model"] == pytest.approx(1 - np.var(y_test - linear) / y_test.var(), abs=0.1)

@@ -68,7 +68,7 @@ std::vector<double> find_codes(const std::vector<double>& sorted, const DataPoli
                    [](const Repeated& a, const Repeated& b) { return a.rows > b.rows; });
   std::vector<double> codes;
   for (const Repeated& far : values) {
-    if (far.rows >= policy.least_code_rows) codes.push_back(far.value);
+    if (far.rows > 1) codes.push_back(far.value);
   }
   return codes;
 }

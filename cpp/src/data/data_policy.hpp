@@ -9,7 +9,9 @@ struct DataPolicy {
   /// A sample of this many rows stands for all of them.
   Index sample_rows = 16384;
   /// A smaller one does where only a mean or a spread is needed, and often.
-  Index small_sample_rows = 4096;
+  Index small_sample_rows = 2048;
+  /// Terms and spans are chosen on at most this many rows; the final refit uses all.
+  Index growth_rows = 131072;
   /// Two columns, or directions, with a higher correlation repeat each other.
   double repeat_correlation = 0.98;
 
@@ -18,7 +20,7 @@ struct DataPolicy {
   Index folds = 5;
   /// Chance explains repeats if it would give more than this share of them.
   double chance_share = 0.1;
-  /// Rows are not joined into fewer units than this, which could not judge a model.
+  /// Fewer rows, units or bins than this show nothing of their distribution.
   Index least_units = 20;
   /// Close rows form clusters of at most this many, and so do rows close in time, while that leaves this many
   /// clusters.
@@ -52,17 +54,15 @@ struct DataPolicy {
   double code_gap_in_distances = 2;
   /// ...plus this many of their last steps, so that doses of 1, 10 and 100 stay numbers.
   double code_gap_in_steps = 10;
-  /// A far value that is rarer is a wild cell.
-  Index least_code_rows = 2;
 
   // Skewed columns.
 
   /// A column with fewer distinct values gains nothing from being spread out.
   Index least_skewed_values = 10;
   /// A tail runs from the median to the quantile this far from the end.
-  double skew_tail = 0.05;
+  double skew_tail = 0.01;
   /// A column is skewed if one tail is this many times longer than the other.
-  double skew_ratio = 3;
+  double skew_ratio = 2.5;
   /// Where a plain logarithm will not do, the distance from the short end is taken, plus this quantile of it.
   double shift_quantile = 0.1;
   /// A logarithm's argument is at least this share of the least one in the profile.
@@ -70,16 +70,10 @@ struct DataPolicy {
 
   // Wild values.
 
-  /// Fences are found on at most this many shuffled rows, and need this many.
-  Index fence_rows = 2048;
-  Index least_fence_rows = 20;
   /// The central range leaves out one in this many values at each end.
   Index fence_tail_divisor = 100;
   /// An input is clipped only if a value lies this many more central ranges beyond its fence.
   double wild_ranges = 2;
-  /// The rows on which responses are scaled robustly, and far values tested.
-  Index scaling_rows = 4096;
-  Index scaling_rows_per_input = 10;
   /// Far values are kept if a line that follows them gains this share of the change that it predicts.
   double tail_gain_share = 0.25;
   /// They are also kept if neighbours among them have similar residuals, by this many standard errors.
@@ -97,7 +91,7 @@ struct DataPolicy {
 
   // Second moments.
 
-  Index moment_rows = 16384;
+  /// With many inputs, a sample has this many rows for each.
   Index moment_rows_per_input = 40;
   /// Inputs of less variance are rare dummies, which sphering must not inflate...
   double dummy_variance = 0.9;
@@ -105,13 +99,10 @@ struct DataPolicy {
   double dummy_prior_rows = 80;
   /// A smaller Cholesky pivot means directions that single precision would lose.
   double least_pivot = 5e-5;
-  /// Ridge regression tries powers of ten as its penalty, downwards, until this many in turn gain nothing.
-  int largest_penalty_exponent = 2;
+  /// Ridge regression tries powers of ten as its penalty, from 100 down to this, until this many in turn gain
+  /// nothing.
   int least_penalty_exponent = -10;
   int penalty_patience = 3;
-  /// With more inputs than rows the evidence is nearly flat, and each tenfold penalty above 1 costs this
-  /// much.
-  double wide_penalty_tilt = 1.5;
   /// Each factor of the model that estimates missing cells needs this many rows.
   Index rows_per_imputer_factor = 4;
 };

@@ -17,7 +17,7 @@ bool varies(Block rows, Index j) {
 
 Block moment_rows(Block rows) {
   const DataPolicy& policy = *rows.source->space().policy;
-  return rows.head(std::max(policy.moment_rows, policy.moment_rows_per_input * rows.inputs()));
+  return rows.head(std::max(policy.sample_rows, policy.moment_rows_per_input * rows.inputs()));
 }
 
 Geometry::Geometry(Block rows, const Runner& runner) {

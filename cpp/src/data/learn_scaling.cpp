@@ -64,7 +64,7 @@ void set_factor_units(InputSpace& space, Block rows, Index category) {
 /// A side is clipped only if it has a value well beyond its fence, and then no tamer value is.
 void set_fences(InputSpace& space, Index j, const VectorRef& column) {
   Scaling& scaling = space.scaling;
-  const Index n = std::min(column.size(), space.policy->fence_rows);
+  const Index n = std::min(column.size(), space.policy->small_sample_rows);
   const Fences near =
       find_fences(n, [&](Index rank) { return order_statistic(column.head(n), rank); }, *space.policy);
   const double extra = (near.high / 3 - near.low / 3) * space.policy->wild_ranges;
@@ -108,7 +108,7 @@ void set_response_units(InputSpace& space, Block rows, ResponseUnits units) {
       continue;
     }
     if (units == ResponseUnits::robust && found.deviation > 0) {
-      const Block some = rows.head(space.policy->scaling_rows);
+      const Block some = rows.head(space.policy->small_sample_rows);
       const double center = weighted_quantile(y.head(some.size), some.weights(), 0.5);
       const double deviation = robust_deviation(y.head(some.size), center, some.weights());
       if (deviation > 0) found = {center, deviation};

@@ -48,7 +48,7 @@ LinearFit::LinearFit(Block rows, const Runner& runner)
   const Matrix joint = joint_covariance(rows, mean, runner);
   covariance = joint.topLeftCorner(d, d);
   double least = kInfinity;
-  for (int exponent = policy.largest_penalty_exponent, misses = 0;
+  for (int exponent = 2, misses = 0;
        exponent >= policy.least_penalty_exponent && misses < policy.penalty_patience; --exponent) {
     runner.poll();
     const double trial = std::pow(10.0, exponent);
@@ -57,7 +57,6 @@ LinearFit::LinearFit(Block rows, const Runner& runner)
     // -2 log evidence = (n - 1) log(penalised error) + log det(I + covariance / penalty), for each output.
     double surprise = real(rows.outputs()) * (factor.pivots() / trial).array().log().sum();
 
-    if (d > rows.size) surprise += policy.wide_penalty_tilt * std::max(exponent, 0);
     Matrix solution(d, rows.outputs());
     for (Index k = 0; k < rows.outputs(); ++k) {
       solution.col(k) = factor.solve(joint.col(d + k).head(d));
@@ -70,9 +69,6 @@ LinearFit::LinearFit(Block rows, const Runner& runner)
     penalty = trial;
     coefficients = solution;
   }
-  log_bayes_factor =
-      (real(rows.size - 1) * joint.diagonal().tail(rows.outputs()).array().max(1e-14).log().sum() - least) /
-      2;
 }
 
 Matrix LinearFit::predict(Block rows) const {

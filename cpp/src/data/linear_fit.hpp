@@ -16,8 +16,6 @@ struct LinearFit {
   /// coefficients = (covariance + penalty I)^-1 cov(z, y)
   double penalty = 0;
   Matrix coefficients;
-  /// The evidence for this fit over a constant.
-  double log_bayes_factor = 0;
 };
 
 }  // namespace ridgepursuit

@@ -71,7 +71,7 @@ std::vector<Index> find_real_tails(Block rows, bool has_log_link, const Runner& 
     copy.standardise(space.scaling, has_log_link, runner);
     return copy;
   };
-  const Block some = rows.head(std::max(policy.scaling_rows, policy.scaling_rows_per_input * rows.inputs()));
+  const Block some = moment_rows(rows);
   Vector tame_weights = some.weights();
   for (const Index j : fenced) {
     for (const Index i : FarRows(some, j, some.size).rows) tame_weights[i] = 0;
@@ -84,7 +84,7 @@ std::vector<Index> find_real_tails(Block rows, bool has_log_link, const Runner& 
   std::vector<Index> real_tails;
   for (const Index j : fenced) {
     runner.poll();
-    const FarRows far(rows, j, policy.scaling_rows);
+    const FarRows far(rows, j, policy.small_sample_rows);
     const RowSource copy = standardised(far.rows);
     const Matrix errors = copy.all().y() - line.predict(copy.all());
     if (line_extends(far, errors, line.coefficients.row(j), copy.all().weights(), policy) ||

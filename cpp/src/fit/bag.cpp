@@ -45,8 +45,7 @@ Task Bag::planned(Task task, const TrainingSet& set, Index number, const Runner&
     task.folds.clear();
     for (Index k = 0; k < (uses_all ? split.folds() : 1); ++k)
       task.folds.push_back(split.fold((number + k) % split.folds(), runner));
-    // Steps from a given model stay only as they were judged.
-    if (is_bagged || task.has_init()) task.final_rows = task.folds[0].train;
+    if (is_bagged) task.final_rows = task.folds[0].train;
     if (is_bagged) unseen_ = split.held_rows(number % split.folds());
   }
   if (set.validation().size > 0) {
@@ -74,6 +73,7 @@ BagResult Bag::result(const Runner& runner) const {
   const HeldRows held =
       is_judged && fit.verdict.losses.size() > 0 ? judge_.held_rows(fit.verdict) : HeldRows();
   if (floor_) fit.summary.hold_out = hold_out_;
+  if (task_.has_init()) fit.sum.rows = task_.final_rows;
   settle(fit.sum, task_, runner, held_out_shift(held));
   if (!fit.summary.history.empty() && fitter_->finished())
     fit.summary.history.back().train_loss = fit.sum.train_loss;

@@ -20,7 +20,7 @@ Sum pilot_fit(Block rows, const Schema& schema, const Options& given, const Obje
               const Policy& policy, const Runner& runner) {
   Options options;
   options.max_terms = policy.pilot_terms;
-  rows = rows.head(policy.pilot_rows);
+  rows = rows.head(policy.sample_rows / 2);
   const Task task{&options,  &policy,
                   &schema,   std::make_shared<const TermSpec>(options, rows, policy),
                   objective, {{rows, rows.head(0)}},
@@ -91,7 +91,7 @@ void fit_effect_inputs(const UnfinishedRows& rows, const Options& options, const
   fit_beside({{}, objective.constant(all.y(), all.weights())});
   const bool has_noise_to_remove = !of_other_inputs.varying.empty() || !objective.is_least_squares();
   // With several outputs, a first fit mixes the effects of a level, and cannot say what each one adds.
-  if (has_noise_to_remove && all.outputs() == 1 && policy.pilot_terms > 0)
+  if (has_noise_to_remove && all.outputs() == 1)
     fit_beside(pilot_fit(all, rows.schema, options, objective, policy, runner));
 }
 

@@ -16,7 +16,7 @@ Floor::Floor(const Judge& judge, const Runner& runner)
   line_ = judge_line(solver_, runner);
   // The evidence trusts the rows to be independent and the noise to be tame. Held-out rows may ask for a
   // stronger penalty.
-  while (task_->policy->penalty_step > 1) {
+  while (true) {
     LinearSolver stiffer = solver_.stiffened(task_->policy->penalty_step, task_->spec->geometry(), runner);
     Verdict verdict = judge_line(stiffer, runner);
     if (!(task_->criterion().merit(verdict.loss, 1) < line_.loss)) break;
@@ -71,8 +71,7 @@ void Floor::replace(Fit& fit, Sum sum, const Verdict& verdict) const {
 
 void Floor::apply(Fit& fit, const Runner& runner) const {
   if (!task_->stop_rule().is_automatic()) return;
-  const bool has_line = allows_line() && (task_->policy->x_line > 0 ? judge_->prefers(line_, constant_)
-                                                                    : line_.loss < constant_.loss);
+  const bool has_line = allows_line() && line_.loss < constant_.loss;
   if (judge_->prefers(fit.verdict, has_line ? line_ : constant_)) return;
   if (has_line) {
     replace(fit, line(solver_, task_->final_rows, task_->options->update == Update::joint, runner), line_);

@@ -26,13 +26,7 @@ Evidence evidence_of(const FitState& state, Block rows, double deviance, const P
                             ? mean_loss(&Loss::metric, state, rows.head(policy.growth_rows), runner)
                             : deviance * objective.metric_per_deviance();
   evidence.responses = effective_count(rows.weights()) * objective.responses();
-  evidence.curve_freedom = real(state.intercept.size());
-  for (const Ridge& ridge : state.ridges) {
-    evidence.curve_freedom += ridge.curve_freedom;
-    // Picking the best of d single inputs fits about as much noise as log d weights do.
-    evidence.direction_freedom +=
-        std::max(ridge.direction_freedom, policy.x_log * std::log(real(rows.inputs())));
-  }
+  evidence.freedom = state.freedom();
   const double unused = std::max(1 - state.freedom() / evidence.responses, policy.least_unused);
   evidence.leverage =
       objective.leverage(state.dispersion * unused * evidence.responses / real(rows.size), deviance);
@@ -54,7 +48,7 @@ Block Grower::subsample(Index rows) const { return 2 * train_.size < 3 * rows ? 
 
 bool Grower::can_widen() const { return rows_.size < std::min(train_.size, policy_->growth_rows); }
 
-double Grower::tolerance() const { return policy_->round_tolerance * task_->options->tau; }
+double Grower::tolerance() const { return task_->options->tau; }
 
 Trial Grower::optimised(FitState state, const Effort& effort, const Runner& runner) const {
   const Outcome outcome = update_jointly(state, rows_, effort, runner);
@@ -77,10 +71,10 @@ Trial Grower::constant(const Runner& runner) const {
 Trial Grower::with_new_term(const Trial& trial, Index misses, const Runner& runner) {
   // With more rows than this, each trial keeps all threads busy by itself.
   constexpr Index kRowsForOwnThreads = 20000;
-  const Block searched = rows_.head(search_rows_ << std::min<Index>(misses, policy_->x_miss_rows));
+  const Block searched = rows_.head(search_rows_ << std::min<Index>(misses, 2));
   std::vector<Ridge> ridges =
       propose_ridges(trial.state, searched, task_->spec, task_->options->projection_dim,
-                     task_->tolerance(1 + policy_->steps_per_miss * misses), *policy_, random_, runner);
+                     task_->tolerance(1 + misses), *policy_, random_, runner);
   std::vector<Trial> trials(ridges.size(), trial);
   runner.for_each(count(ridges), rows_.size > kRowsForOwnThreads ? 0 : kInfinity, [&](Index k) {
     add_ridge(trials[k].state, std::move(ridges[k]), searched, runner);
@@ -94,15 +88,14 @@ Trial Grower::with_new_term(const Trial& trial, Index misses, const Runner& runn
 
 Trial Grower::grown(Trial trial, Index terms, Index misses, const Runner& runner) {
   for (Index added = 0; added < terms; ++added) trial = with_new_term(trial, misses, runner);
-  const int rounds = trial.state.is_nearly_exact() ? policy_->exact_winner_rounds : policy_->winner_rounds;
+  const int rounds = trial.state.is_nearly_exact() ? policy_->exact_rounds : policy_->winner_rounds;
   return optimised(std::move(trial.state), {rounds, tolerance()}, runner);
 }
 
 Trial Grower::widened(Trial trial, const Runner& runner) {
   search_rows_ *= 2;
   rows_ = subsample(policy_->widening * rows_.size);
-  return optimised(std::move(trial.state),
-                   {policy_->winner_rounds, tolerance(), real(rows_.size) / real(trial.rows.size)}, runner);
+  return optimised(std::move(trial.state), {policy_->winner_rounds, tolerance()}, runner);
 }
 
 Trial Grower::pruned(Trial trial, const Runner& runner) const {
@@ -126,7 +119,7 @@ Trial Grower::detailed(Trial trial, const Runner& runner) const {
 
 Trial Grower::thinned(Trial trial, const Runner& runner) const {
   for (Ridge& ridge : trial.state.ridges) {
-    if (ridge.false_share == 0 && !ridge.spec->is_detail()) ridge.false_share = policy_->x_thin;
+    if (ridge.false_share == 0 && !ridge.spec->is_detail()) ridge.false_share = policy_->thinning_false_share;
   }
   return optimised(std::move(trial.state), {policy_->winner_rounds, 0}, runner);
 }
@@ -134,9 +127,8 @@ Trial Grower::thinned(Trial trial, const Runner& runner) const {
 Trial Grower::refitted(Trial trial, Block rows, int rounds, const Runner& runner) {
   if (rows.source != rows_.source) trial.state.rare_rows.clear();
   train_ = rows_ = rows;
-  const double growth = real(rows.size) / real(trial.rows.size);
-  return optimised(std::move(trial.state), {rounds, tolerance() / policy_->refit_tolerance_divisor, growth},
-                   runner);
+
+  return optimised(std::move(trial.state), {rounds, tolerance() / 2}, runner);
 }
 
 }  // namespace ridgepursuit

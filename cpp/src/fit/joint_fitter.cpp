@@ -81,7 +81,7 @@ class JointFitter : public Fitter {
       corrected += trial.corrected_loss / real(count(candidate.trials));
     }
     candidate.verdict = is_refitted_ ? best_.verdict : judge_.verdict(std::move(sums), runner);
-    candidate.score = task_.criterion().score(candidate.verdict.loss, corrected);
+    candidate.score = task_.holds_out() && !is_refitted_ ? candidate.verdict.loss : corrected;
     return candidate;
   }
 
@@ -194,7 +194,7 @@ class JointFitter : public Fitter {
   /// Drops the best model's unsupported inputs, unless that costs more than a term would.
   bool thin(const Runner& runner) {
     phase_ = Phase::refit;
-    if (!stop_rule_.is_automatic() || best_.size() == 0 || policy_.x_thin == 0) return false;
+    if (!stop_rule_.is_automatic() || best_.size() == 0) return false;
     Candidate thinner = moved(
         best_, runner, [&](Grower& grower, Trial trial) { return grower.thinned(std::move(trial), runner); });
     if (!(thinner.score < task_.criterion().merit(best_.score, 1))) return false;
@@ -211,7 +211,6 @@ class JointFitter : public Fitter {
 
   /// Refits every fold's model on these rows, and keeps the one with the least corrected loss.
   void move_to(Block rows, const Runner& runner) {
-    if (policy_.x_one > 0) best_.trials = {Trial(best_.trials[0])};
     const int rounds = refit_rounds(task_.final_rows.size);
     const std::vector<Trial> trials = on_each_fold(best_.trials, runner, [&](Grower& grower, Trial trial) {
       return grower.refitted(std::move(trial), rows, rounds, runner);
@@ -230,7 +229,7 @@ class JointFitter : public Fitter {
     const Index fitted = best_.trials[0].rows.size;
     // A far smaller sample is a poor start, and rounds on all rows are dear.
     const bool is_last = all.size <= policy_.most_refit_growth * fitted;
-    move_to(is_last ? all : all.head(policy_.refit_growth * fitted), runner);
+    move_to(is_last ? all : all.head(2 * policy_.widening * fitted), runner);
     Trial& trial = best_.trials[0];
     if (!is_last ||
         (stop_rule_.is_far_from_converged(trial.last_gain) && ++final_refits_ < policy_.most_final_refits))

@@ -51,7 +51,8 @@ Verdict Judge::verdict(std::vector<Sum> sums, const Runner& runner) const {
 }
 
 bool Judge::prefers(const Verdict& model, const Verdict& simpler) const {
-  return task_->criterion().is_clear(estimate_mean(simpler.losses - model.losses, focus_, units_));
+  return task_->criterion().is_clear(estimate_mean(simpler.losses - model.losses, focus_, units_),
+                                     task_->has_init());
 }
 
 Estimate Judge::reported_loss(const Verdict& verdict) const {

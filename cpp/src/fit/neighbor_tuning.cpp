@@ -171,7 +171,7 @@ class Tuner {
 /// Tunes on evenly spaced rows, which take in some of each member's unseen ones.
 Tuner thinned_tuner(std::vector<Member> members, Block rows, const Matrix& directions, const Objective& loss,
                     std::optional<double> w, const Policy& policy, const Runner& runner) {
-  const Index stride = ceil_div(rows.size, policy.neighbor_rows);
+  const Index stride = ceil_div(rows.size, policy.growth_rows);
   std::vector<Index> chosen;
   for (Index i = 0; i < rows.size; i += stride) chosen.push_back(i);
   for (Member& member : members) {

@@ -8,6 +8,12 @@
 namespace ridgepursuit {
 namespace {
 
+template <class Values>
+void append_rows(Values& to, const Values& more) {
+  to.conservativeResize(to.rows() + more.rows(), Eigen::NoChange);
+  to.bottomRows(more.rows()) = more;
+}
+
 /// Errors at some link values. Under a log link they are relative to the mean.
 struct Residuals {
   Matrix eta, errors;
@@ -20,19 +26,25 @@ struct Residuals {
     if (link == Link::log) errors.array() /= mean.array().max(1e-100);
   }
 
+  /// Appends the errors of fitted rows, which show the noise's shape as far as the model has not hugged them.
+  Residuals with(const Residuals& fitted, Index k) const {
+    const double share = std::min(fitted.mean_square(k) / (mean_square(k) + 1e-300), 1.0);
+    Residuals both = *this;
+    append_rows(both.eta, fitted.eta);
+    append_rows(both.errors, Matrix(fitted.errors / std::sqrt(share + 1e-100)));
+    append_rows(both.weights, Vector(fitted.weights * (square(share) + 1e-100)));
+    return both;
+  }
+
   double mean_square(Index k) const { return dot(weights, errors.col(k).cwiseAbs2()) / weights.sum(); }
 };
 
 HeldRows all_held_rows(const std::vector<BagResult>& bags) {
   HeldRows all = bags[0].held;
-  const auto append = [](auto& to, const auto& more) {
-    to.conservativeResize(to.rows() + more.rows(), Eigen::NoChange);
-    to.bottomRows(more.rows()) = more;
-  };
   for (Index k = 1; k < count(bags) && all.y.size() > 0; ++k) {
-    append(all.y, bags[k].held.y);
-    append(all.eta, bags[k].held.eta);
-    append(all.weights, bags[k].held.weights);
+    append_rows(all.y, bags[k].held.y);
+    append_rows(all.eta, bags[k].held.eta);
+    append_rows(all.weights, bags[k].held.weights);
   }
   return all;
 }
@@ -40,7 +52,8 @@ HeldRows all_held_rows(const std::vector<BagResult>& bags) {
 /// Mean squared errors in bins of the link value, each leaning on that of all rows.
 NoiseCurve noise_curve(const Residuals& residuals, Index k, const Policy& policy) {
   const Index n = residuals.weights.size();
-  const Index bins = std::max<Index>(std::lround(std::sqrt(real(n)) / policy.noise_bin_divisor), 1);
+  const Index bins = std::max<Index>(
+      std::lround(std::sqrt(effective_count(residuals.weights)) / policy.noise_bin_divisor), 1);
   const std::vector<Index> order = ascending(residuals.eta.col(k));
   const double overall = residuals.mean_square(k);
   NoiseCurve curve{Vector(bins), Vector(bins)};
@@ -93,13 +106,15 @@ void measure_noise(Ensemble& data, const std::vector<BagResult>& bags, Block row
   Calibration calibration{objective.link_limits(), Matrix(std::min(size, kMostQuantiles), data.outputs()),
                           effective_count(rows.weights())};
   for (Index k = 0; k < data.outputs(); ++k) {
-    NoiseCurve& noise = data.noise[k] = noise_curve(unseen, k, policy);
+    NoiseCurve& noise = data.noise[k] =
+        noise_curve(has_held_rows ? unseen.with(fitted, k) : unseen, k, policy);
     // The errors include the model's own, which the posterior adds at each row. But they are never less
     // than the fitted rows show.
     const double model_variance = model_variances.col(k).mean();
     const double overall = unseen.mean_square(k);
     const double own = std::max(overall - model_variance, fitted.mean_square(k));
-    if (overall > 0) noise.variance *= own / overall;
+    const Vector said = unseen.eta.col(k).unaryExpr(std::cref(noise));
+    noise.variance *= own / (dot(said, unseen.weights) / unseen.weights.sum() + 1e-300);
     const Vector standardised = Vector::NullaryExpr(unseen.weights.size(), [&](Index i) {
       return unseen.errors(i, k) / std::sqrt(noise(unseen.eta(i, k)) + model_variance + 1e-300);
     });

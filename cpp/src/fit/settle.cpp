@@ -27,8 +27,8 @@ struct CurveSample {
 };
 
 /// Lets a spline run on beyond its training range by a margin of that range, or less where it is so steep
-/// that its values would run on by more than `reach` times their own range. A straight curve has no limit
-/// but that of the inputs.
+/// that its values would run on by more than `reach` times their own range, or a margin of it if it is nearly
+/// straight. A straight curve has no limit but that of the inputs.
 void level_off(Shape& shape, Index axis, double low, double high, double reach, const Policy& policy) {
   if (shape.is_atom()) return;
   std::array<double, 2> margins{policy.margin * (high - low), policy.margin * (high - low)};
@@ -39,7 +39,7 @@ void level_off(Shape& shape, Index axis, double low, double high, double reach, 
       shape.high[0] = kInfinity;
       return;
     }
-    const double rise = (reach + policy.margin * square(curve.straightness())) *
+    const double rise = std::max(reach, policy.margin * square(curve.straightness())) *
                         (curve.value.maxCoeff() - curve.value.minCoeff());
     margins[0] = std::min(margins[0], rise / (std::abs(curve.slope[0]) + 1e-300));
     margins[1] = std::min(margins[1], rise / (std::abs(curve.slope[CurveSample::kPoints - 1]) + 1e-300));
@@ -96,10 +96,12 @@ void balance(Sum& sum, const Schema& schema, const Objective& objective, const R
 void settle(Sum& sum, const Task& task, const Runner& runner, const Vector& extra_shift) {
   const Policy& policy = *task.policy;
   measure_ranges(sum.terms, sum.rows, *task.schema, runner);
-  // In a noisy fit a steep end rests on a few rows, and is followed no further than a line would be.
+  // In a noisy fit a steep end rests on a few rows, and is followed only as far as the curve is straight.
   const double noise = task.objective.as_squared(sum.train_loss);
-  const double reach = (1 - policy.margin) / (1 + noise / policy.nearly_exact_dispersion);
-  for (Term& term : sum.terms) {
+  const double reach = 1 / (1 + noise / policy.nearly_exact_dispersion);
+  // A given model's terms have their limits already.
+  for (Index m = task.has_init() ? task.options->local->init->n_terms() : 0; m < count(sum.terms); ++m) {
+    Term& term = sum.terms[m];
     for (Index axis = 0; axis < term.dims(); ++axis) {
       level_off(term.inside.shape, axis, term.low[axis], term.high[axis], reach, policy);
       if (term.band)

@@ -173,7 +173,7 @@ double Stagewise::sweep(std::vector<Term>& terms, Matrix& sum, std::optional<dou
 
 void Stagewise::backfit(double tolerance, const Runner& runner) {
   std::vector<Term> terms = terms_;
-  Matrix sum = sum_.topRows(rows_.size > 2 * policy().swept_rows ? policy().swept_rows : rows_.size);
+  Matrix sum = sum_.topRows(rows_.size > policy().growth_rows ? policy().growth_rows / 2 : rows_.size);
   for (int done = 0; done < policy().most_sweeps && sweep(terms, sum, policy().sweep_tolerance * tolerance,
                                                           runner) >= policy().least_sweep_gain;)
     ++done;

@@ -65,7 +65,7 @@ class StagewiseFitter : public Fitter {
     const Index steps = count(best_.history);
     const Block rows = best_.sum.rows;
     fit.optimism = task_.criterion().corrected_loss(
-        {1, real(rows.size), 0, real(steps * (rows.inputs() + task_.policy->parameters_per_step))});
+        {1, real(rows.size), real(steps * (rows.inputs() + task_.policy->parameters_per_step))});
     Summary& summary = fit.summary;
     summary.history = best_.history;
     summary.stop_reason = stop_reason_;

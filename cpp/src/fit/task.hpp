@@ -25,7 +25,8 @@ struct Task {
   Vector center = {};
 
   bool holds_out() const { return folds[0].held.size > 0; }
-  bool refits() const { return final_rows.size > folds[0].train.size; }
+  /// Steps from a given model stay only as they were judged.
+  bool refits() const { return final_rows.size > folds[0].train.size && !has_init(); }
   bool has_init() const { return options->local && options->local->init; }
   Criterion criterion() const { return Criterion(*policy); }
   StopRule stop_rule() const {

@@ -94,7 +94,8 @@ void TrainingSet::load(const RawRows& raw, std::vector<Index> order, const Schem
 
 std::vector<bool> TrainingSet::settle_logarithms(const RawRows& raw, const std::vector<Index>& order,
                                                  Schema& schema, const Runner& runner) {
-  load(raw, {order.begin(), order.begin() + std::min(count(order), policy_->warp_rows)}, schema, {}, runner);
+  load(raw, {order.begin(), order.begin() + std::min(count(order), policy_->small_sample_rows)}, schema, {},
+       runner);
   const std::vector<bool> is_needless = needless_inputs(schema, rows(), objective_, *policy_, runner);
   std::vector<Input> kept;
   std::vector<bool> is_unused;

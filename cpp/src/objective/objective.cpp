@@ -86,8 +86,7 @@ NoiseSums Objective::noise_sums(Block rows, const MatrixRef& eta, const Matrix& 
 }
 
 double Objective::dispersion(const NoiseSums& sums, double used) const {
-  if (kind() == LossKind::log_loss)
-    return policy_->x_temp * std::max(sums.scatter / (sums.curvature + 1e-300), 1.0);
+  if (kind() == LossKind::log_loss) return std::max(sums.scatter / (sums.curvature + 1e-300), 1.0);
   return std::max(sums.scatter / sums.curvature / std::max(1 - used, policy_->least_unused), 1e-28);
 }
 

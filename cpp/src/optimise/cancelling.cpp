@@ -32,9 +32,8 @@ bool price_cancelling(FitState& state, Block rows, const Runner& runner) {
   const double of_sum = total_variance(some, eta);
   const bool cancels = total_variance(some, values) > policy.most_cancelling * of_sum &&
                        state.variance_price < policy.most_variance_price;
-  state.variance_price = std::max(state.variance_price, policy.x_var);
-  if (cancels)
-    state.variance_price = std::max(policy.x_raise * state.variance_price, policy.first_variance_price);
+
+  if (cancels) state.variance_price = std::max(2 * state.variance_price, policy.first_variance_price);
   // The price is a share of the deviance, for each of the working response's variances that a curve has.
   const double deviance = some.mean(state.objective.deviance(some.y(), eta));
   const double noise =

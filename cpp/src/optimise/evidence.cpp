@@ -12,10 +12,7 @@ double within_factor(double value, double previous, double factor) {
 void update_input_priors(FitState& state, const std::vector<RidgePosterior>& posteriors) {
   const SolverPolicy& policy = *state.policy;
   const Geometry& geometry = state.ridges[0].spec->geometry();
-  const Array caution = 1 + (policy.cautious_rows / geometry.pooled(geometry.effective_rows)).square();
-  const Array input_pooling =
-      (policy.input_pooling + policy.pooling_per_input_a_row * geometry.inputs_per_row) * caution;
-  const Index d = caution.size();
+  const Index d = geometry.covariance().rows();
   Array squares = Array::Zero(d);
   Array determined = Array::Zero(d);
   std::vector<Array> own(state.ridges.size());
@@ -27,20 +24,20 @@ void update_input_priors(FitState& state, const std::vector<RidgePosterior>& pos
     determined += scattered(own[m], ridge.support, d).array();
     ridge.direction_freedom = std::max(own[m].sum() - (ridge.shape().is_atom() ? 0 : dims), 0.0);
   }
-  const double overall = squares.sum() / std::max(determined.sum(), policy.least_determined_weights);
+  const double pooling = policy.input_pooling + policy.pooling_per_input_a_row * geometry.inputs_per_row;
+  const double overall = squares.sum() / std::max(determined.sum(), policy.least_determined);
   const Array by_input =
-      (geometry.pooled(squares) + input_pooling * overall) / (geometry.pooled(determined) + input_pooling);
+      (geometry.pooled(squares) + pooling * overall) / (geometry.pooled(determined) + pooling);
   for (Index m = 0; m < count(own); ++m) {
     Ridge& ridge = state.ridges[m];
     const auto on_support = [&](const Array& all) -> Array { return entries(all, ridge.support); };
     Array expected = on_support(by_input);
     expected *= (on_support(ridge.squared_weights()) / expected).sum() /
-                std::max(own[m].sum(), policy.least_determined_weights);
+                std::max(own[m].sum(), policy.least_determined);
     const Array group_determined = on_support(geometry.pooled(scattered(own[m], ridge.support, d)));
     const Array group_squares = on_support(geometry.pooled(ridge.squared_weights()));
-    const Array term_pooling = on_support(caution);
-    ridge.precisions =
-        ((group_determined + term_pooling) / (group_squares + term_pooling * expected)).max(1e-6).min(1e10);
+
+    ridge.precisions = ((group_determined + 1) / (group_squares + expected)).max(1e-6).min(1e10);
   }
 }
 
@@ -53,7 +50,7 @@ void update_amplitude_prior(FitState& state, const std::vector<RidgePosterior>& 
     if (!ridge.shape().is_atom()) continue;
     const auto share = [&](Index k) { return 1 - ridge.strengths[k] * posteriors[m].coefficients(k, k); };
     ridge.curve_freedom = std::max(share(0), 0.0) + std::max(share(1), 0.0);
-    determined += std::max(share(0), state.policy->least_determined_amplitude);
+    determined += std::max(share(0), state.policy->least_determined);
     squares += square(ridge.shape().coefficients()[0]);
   }
   for (Ridge& ridge : state.ridges) {

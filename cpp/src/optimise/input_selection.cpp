@@ -22,9 +22,10 @@ double group_evidence(const std::vector<Index>& group, const Vector& by_input) {
 std::vector<Index> supported_inputs(const Ridge& ridge, const Vector& by_input, bool is_nearly_exact) {
   const TermSpec& spec = *ridge.spec;
   const SolverPolicy& policy = spec.policy();
-  // With few inputs and next to no noise to fit, nothing is gained by leaving one out.
+  // A plane keeps spare groups, with which it can still turn. With few inputs and next to no noise to fit,
+  // nothing is gained by leaving one out.
   const bool admits_all = is_nearly_exact && !selects_inputs(spec);
-  const Index least = admits_all ? kMaxInputs : (ridge.term.dims() == 1 ? 1 : policy.least_plane_groups);
+  const Index least = admits_all ? kMaxInputs : ridge.term.dims() * ridge.term.dims();
   const Index groups = count(spec.groups());
   const auto evidence = [&](Index g) { return group_evidence(spec.groups()[g], by_input); };
   const std::vector<Index> order = ascending_by(groups, [&](Index g) { return -evidence(g); });

@@ -22,14 +22,14 @@ JointProblem::JointProblem(FitState state, Block rows, Matrix offset, const Runn
 const Vector& JointProblem::direction_curvatures() {
   if (curvatures_.size() == 0)
     curvatures_ = rows_.weights().sum() *
-                  mean_squared_slopes(state_, rows_.head(policy().slope_rows), offset_, *runner_);
+                  mean_squared_slopes(state_, rows_.head(policy().small_sample_rows), offset_, *runner_);
   return curvatures_;
 }
 
 void JointProblem::form_gram(Layout layout) {
   layout_ = std::move(layout);
   gram_is_single_ =
-      geometry_of(rows_).well_conditioned && state_.dispersion > policy().single_precision_dispersion;
+      geometry_of(rows_).well_conditioned && state_.dispersion > policy().nearly_exact_dispersion;
   gram_ = sampled_gram(state_, layout_, rows_, offset_, gram_is_single_, *runner_);
 }
 
@@ -92,19 +92,18 @@ void JointProblem::add_prior(Index m) {
 Vector JointProblem::damped_step(double damping) const {
   // Each block is damped by its own curvature, which respects correlated inputs.
   Matrix damped = hessian_;
-  const auto damp = [&](Index slot, Index size, double floor) {
+  const auto damp = [&](Index slot, Index size) {
     const auto own = gram_.block(slot, slot, size, size);
     damped.block(slot, slot, size, size) += damping * own;
-    damped.diagonal().segment(slot, size).array() +=
-        damping * (floor * own.diagonal().mean() + state_.dispersion);
+    damped.diagonal().segment(slot, size).array() += damping * state_.dispersion;
   };
   for (Index m = 0; m < count(layout_.ridges); ++m) {
     const Ridge& ridge = state_.ridges[m];
-    damp(layout_.ridges[m].directions, layout_.spaces[m].size() * ridge.term.dims(), 0);
-    damp(layout_.ridges[m].coefficients, ridge.shape().coefficients().size(), policy().damping_floor);
-    if (layout_.loadings > 0) damp(layout_.ridges[m].loadings, layout_.loadings, policy().damping_floor);
+    damp(layout_.ridges[m].directions, layout_.spaces[m].size() * ridge.term.dims());
+    damp(layout_.ridges[m].coefficients, ridge.shape().coefficients().size());
+    if (layout_.loadings > 0) damp(layout_.ridges[m].loadings, layout_.loadings);
   }
-  damp(layout_.intercept, state_.intercept.size(), 0);
+  damp(layout_.intercept, state_.intercept.size());
   const Cholesky factor(std::move(damped));
   return factor.ok() ? factor.solve(descent_) : Vector::Constant(layout_.size, kNaN);
 }

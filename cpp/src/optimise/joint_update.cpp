@@ -51,7 +51,7 @@ void merge_group(FitState& state, const FitState& group, Index begin) {
 
 /// Lets the loss, and the supports and knots of the ridges from `first` on, follow the fit. Returns whether
 /// anything changed.
-bool adapt(FitState& state, Index first, Block rows, bool with_knots, double growth, const Runner& runner) {
+bool adapt(FitState& state, Index first, Block rows, bool with_knots, const Runner& runner) {
   const Block some = rows.head(Loss::kAdaptRows);
   if (state.objective.adapts())
     state.objective.adapt(some.y(), link_values(state, some, runner), some.weights());
@@ -61,7 +61,7 @@ bool adapt(FitState& state, Index first, Block rows, bool with_knots, double gro
   }
   const Index ridges = with_knots ? count(state.ridges) - first : 0;
   runner.for_each(ridges, 10 * real(some.size * ridges), [&](Index m) {
-    if (adapt_knots(state.ridges[first + m], rows, growth, runner)) changed = true;
+    if (adapt_knots(state.ridges[first + m], rows, runner)) changed = true;
   });
   return changed;
 }
@@ -77,13 +77,12 @@ Outcome update_jointly(FitState& state, Block rows, const Effort& effort, const 
   const Index ridges = count(state.ridges);
   // A trial holds the older terms still. Atoms, and the late terms of a nearly exact fit, gain only as the
   // others move.
-  const bool moves_all =
-      is_settled || state.ridges.back().shape().is_atom() ||
-      (rows.size < policy.small_fit_rows && state.dispersion < policy.small_fit_dispersion);
+  const bool moves_all = is_settled || state.ridges.back().shape().is_atom() ||
+                         (rows.size < policy.small_sample_rows && state.is_nearly_exact());
   for (int round = 0, converged = 0; converged == 0 && round < effort.rounds; ++round) {
     const bool cancels = is_settled && price_cancelling(state, rows, runner);
-    const bool changed = adapt(state, moves_all ? 0 : ridges - 1, rows, round % 2 == (is_settled ? 0 : 1),
-                               round == 0 ? effort.growth : 1, runner);
+    const bool changed =
+        adapt(state, moves_all ? 0 : ridges - 1, rows, round % 2 == (is_settled ? 0 : 1), runner);
     const std::vector<Index> bounds =
         moves_all ? group_bounds(state, policy.most_exact_inputs) : std::vector<Index>{ridges, ridges - 1};
     const double dispersion = state.dispersion;
@@ -100,7 +99,8 @@ Outcome update_jointly(FitState& state, Block rows, const Effort& effort, const 
       merge_group(state, problem->state(), bounds[g]);
     }
 
-    if (cancels || state.dispersion < dispersion / policy.fading_factor) converged = 0;
+    // An exact fit's priors fade with its dispersion, so rounds go on while that halves.
+    if (cancels || state.dispersion < dispersion / 2) converged = 0;
   }
   outcome.deviance = problem->deviance();
   return outcome;

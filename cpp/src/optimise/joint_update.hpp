@@ -10,12 +10,11 @@ struct Effort {
   int rounds;
   /// Stop when a round gains less than this share of the objective.
   double tolerance;
-  /// How many times more rows there are than the curves were fitted to.
-  double growth = 1;
+
   /// In a trial, the newest term's curve is yet to settle.
   bool is_trial = false;
 
-  static Effort trial(int rounds, double tolerance) { return {rounds, tolerance, 1, true}; }
+  static Effort trial(int rounds, double tolerance) { return {rounds, tolerance, true}; }
 };
 
 struct Outcome {

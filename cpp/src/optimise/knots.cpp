@@ -7,16 +7,14 @@
 namespace ridgepursuit {
 namespace {
 
-Index wanted_intervals(const Ridge& ridge, double growth) {
+Index wanted_intervals(const Ridge& ridge) {
   const SolverPolicy& policy = ridge.spec->policy();
-  const double freedom = ridge.curve_freedom * std::pow(growth, policy.freedom_growth);
-  if (ridge.term.dims() == 2) {
-    return std::clamp<Index>(
-        std::lround(policy.surface_intervals_per_root * std::sqrt(freedom) - policy.surface_interval_offset),
-        policy.least_surface_intervals, policy.most_surface_intervals);
-  }
-  return std::clamp<Index>(std::lround(policy.intervals_per_freedom * freedom), policy.least_intervals,
-                           policy.most_intervals);
+  const double intervals = policy.intervals_per_freedom * ridge.curve_freedom;
+  // A surface has the square of its intervals on each axis.
+  if (ridge.term.dims() == 2)
+    return std::clamp<Index>(std::lround(std::sqrt(intervals)), policy.least_intervals,
+                             policy.most_surface_intervals);
+  return std::clamp<Index>(std::lround(intervals), policy.least_intervals, policy.most_intervals);
 }
 
 void set_spline(Ridge& ridge, Shape shape, const Matrix& t) {
@@ -53,17 +51,15 @@ void start_spline(Ridge& ridge, Index intervals, Block rows, const VectorRef& re
     update_curve_prior(ridge, noise * cross(root, root), weights.sum() / noise);
     noise = std::max(squares - c.dot(2 * system.moment - product(system.gram, c)), 1e-6 * squares) / n;
   }
-  ridge.strengths /= policy.first_strength_divisor;
 }
 
-bool adapt_knots(Ridge& ridge, Block rows, double growth, const Runner& runner) {
+bool adapt_knots(Ridge& ridge, Block rows, const Runner& runner) {
   if (ridge.shape().is_atom() || ridge.spec->is_detail()) return false;
   const SolverPolicy& policy = ridge.spec->policy();
-  const Matrix t = rows.head(policy.knot_rows).project(ridge.term.directions);
+  const Matrix t = rows.head(policy.sample_rows).project(ridge.term.directions);
   const Index now = ridge.shape().bases()[0]->intervals();
-  const Index wanted = wanted_intervals(ridge, growth);
-  bool stale =
-      real(wanted) / real(now) > policy.knot_shortage || real(now) / real(wanted) > policy.knot_surplus;
+  const Index wanted = wanted_intervals(ridge);
+  bool stale = real(std::max(wanted, now)) > policy.knot_tolerance * real(std::min(wanted, now));
   Shape blank = ridge.spec->blank_spline(t, ridge.term.directions, stale ? wanted : now, runner);
   for (Index axis = 0; axis < t.cols() && !stale; ++axis) {
     const Vector& knots = ridge.shape().bases()[axis]->knots();

@@ -10,7 +10,7 @@ void start_spline(Ridge& ridge, Index intervals, Block rows, const VectorRef& re
                   const VectorRef& weights, const Runner& runner);
 
 /// Moves a spline's knots if its projections have drifted, and adds or removes some to suit its freedom.
-/// The rows are `growth` times as many as it was fitted to. Returns whether the knots changed.
-bool adapt_knots(Ridge& ridge, Block rows, double growth, const Runner& runner);
+/// Returns whether the knots changed.
+bool adapt_knots(Ridge& ridge, Block rows, const Runner& runner);
 
 }  // namespace ridgepursuit

@@ -46,8 +46,7 @@ bool find_rare_rows(FitState& state, const FitState& failed, const Layout& layou
       moves.head(sampled).mean() * real(rows.size) + entries(moves, state.rare_rows).sum();
   moves.head(sampled).setZero();
   for (const Index row : state.rare_rows) moves[row] = 0;
-  const double least = std::max(foretold / state.policy->rare_row_divisor,
-                                moves.maxCoeff() / state.policy->rarest_row_divisor);
+  const double least = std::max(foretold, moves.maxCoeff()) / state.policy->rare_row_divisor;
   std::vector<Index> found;
   for (Index i = 0; i < moves.size(); ++i) {
     if (moves[i] > least) found.push_back(i);

@@ -22,23 +22,14 @@ struct SolverPolicy : ObjectivePolicy {
   // Rounds of the joint update.
 
   int steps_per_round = 2;
-  int most_failed_steps = 6;
+  int most_failed_steps = 5;
   double first_damping = 1e-2;
-  /// Curves and loadings are also damped by this share of their mean curvature, since some have none.
-  double damping_floor = 0.1;
   /// Beyond this many parameters a dense Hessian is too slow, and terms are optimised in groups.
   Index most_dense_parameters = 800;
   /// A direction with more inputs is cheaper to move by many narrow steps than by a few exact ones.
   Index most_exact_inputs = 64;
-  /// The rows that give such a direction's mean squared slope.
-  Index slope_rows = 1024;
-  /// With fewer rows and less dispersion than these, a new term gains only as the others move.
-  Index small_fit_rows = 2000;
-  double small_fit_dispersion = 0.02;
   /// Below this dispersion a fit is nearly exact, and has next to no noise to be misled by.
   double nearly_exact_dispersion = 3e-3;
-  /// An exact fit's priors fade with its dispersion, so rounds go on while that falls by this factor.
-  double fading_factor = 2;
   /// A step that overshoots is retried at the bottom of its parabola, if that is this far along it.
   double least_shortened_step = 0.08;
   /// The intercept's prior precision, which only keeps the Hessian definite.
@@ -46,30 +37,24 @@ struct SolverPolicy : ObjectivePolicy {
 
   // J'J.
 
-  /// Below this dispersion, single precision would lose the residual.
-  double single_precision_dispersion = 1e-3;
   /// It is summed over the most of: this many rows, this many for each parameter, and one in this many.
   Index gram_rows = 3072;
   Index gram_rows_per_parameter = 6;
   Index gram_row_divisor = 16;
   /// A step that multiplies the objective by more may have failed on rows that the subsample lacks.
   double suspect_rise = 1.002;
-  /// Such a row moves by more than the foretold total, and than the most moved row, over these...
+  /// Such a row moves by more than the foretold total, and than the most moved row, over this...
   double rare_row_divisor = 300;
-  double rarest_row_divisor = 1000;
   /// ...and together they must move by this share of the foretold total.
   double rare_rows_share = 0.3;
 
   // Priors, and their evidence updates.
 
-  /// An input that rests on fewer rows must not earn a wide prior by fitting an outlier among them.
-  double cautious_rows = 20;
   /// The degrees of freedom by which an input's variance leans on all inputs', and more for each input a row.
   double input_pooling = 0.5;
   double pooling_per_input_a_row = 5;
   /// Variances are estimated as if the data had determined at least this many weights, or amplitudes.
-  double least_determined_weights = 0.1;
-  double least_determined_amplitude = 0.01;
+  double least_determined = 0.1;
   /// One update changes a curve's penalty by at most this factor.
   double most_strength_change = 10;
   /// A penalty of this many times the data's precision already holds a curve still.
@@ -77,11 +62,9 @@ struct SolverPolicy : ObjectivePolicy {
   /// The prior deviation of a curve's values is at most this, or separable classes would let it grow without
   /// end.
   double most_curve_size = 3;
-  /// A new curve's penalties start at this share of a row's precision, are updated this often, and are then
-  /// divided by this, because the curve will grow as the other terms make room.
+  /// A new curve's penalties start at this share of a row's precision, and are updated this often.
   double first_strength = 0.3;
   int first_curve_rounds = 4;
-  double first_strength_divisor = 3;
   /// A detail curve's start at this much for each interval, since the evidence climbs the nearer of its
   /// peaks.
   double first_detail_strength = 10;
@@ -93,28 +76,19 @@ struct SolverPolicy : ObjectivePolicy {
   double most_cancelling = 1.6;
   double first_variance_price = 0.003;
   double most_variance_price = 0.2;
-  double x_var = 0;
-  double x_raise = 2;
 
   // Knots.
 
   /// Knots are evenly spaced in a mixture of the projections' distribution, with this share, and a uniform.
   double knot_quantile_share = 0.6;
-  Index knot_rows = 16384;
-  /// A curve's freedom grows with this power of the rows.
-  double freedom_growth = 0.17;
   /// Enough intervals for each degree of freedom that the penalty, not the knots, limits the curve.
   double intervals_per_freedom = 1.7;
   Index least_intervals = 6;
   Index most_intervals = 60;
-  /// The same along each axis of a surface, for each root of its freedom, less an offset.
-  double surface_intervals_per_root = 1.5;
-  double surface_interval_offset = 2;
-  Index least_surface_intervals = 4;
+  /// Along each axis of a surface.
   Index most_surface_intervals = 14;
   /// Knots are placed anew when they should be this many times more, or fewer, or have drifted by this share.
-  double knot_shortage = 1.2;
-  double knot_surplus = 1.5;
+  double knot_tolerance = 1.3;
   double knot_drift = 0.05;
 
   // Which inputs a term keeps.
@@ -126,7 +100,8 @@ struct SolverPolicy : ObjectivePolicy {
   /// The false discovery rate there, and for a term that began as one input among few.
   double false_share = 0.3;
   double strict_false_share = 0.001;
-  Index least_plane_groups = 4;
+  /// The same for the chosen model's other terms.
+  double thinning_false_share = 0.05;
   /// A direction that would change by more of its deviation has only weak weights, and is left alone.
   double most_selection_change = 0.8;
 };

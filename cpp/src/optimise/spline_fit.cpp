@@ -66,7 +66,7 @@ BasisPointer place_knots(const Keyed* sorted, Index size, double low, double hig
 
 Shape blank_spline(const MatrixRef& t, Index intervals, bool fenced, const SolverPolicy& policy,
                    const Runner& runner) {
-  const Index size = std::min(t.rows(), std::max(policy.fence_rows, kRowsPerInterval * intervals));
+  const Index size = std::min(t.rows(), std::max(policy.small_sample_rows, kRowsPerInterval * intervals));
   std::vector<BasisPointer> bases;
   std::array<Fences, 2> fences;
   for (Index axis = 0; axis < t.cols(); ++axis) {

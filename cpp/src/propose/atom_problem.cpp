@@ -199,8 +199,8 @@ void AtomProblem::linearise() {
   // The gradient, by every input and then by the shift, is exact; a subsample gives the Hessian.
   const bool is_wide = spec_->is_wide(support_);
   const SearchPolicy& policy = *settings_->policy;
-  const Index least = is_wide ? policy.wide_atom_hessian_rows : policy.atom_hessian_rows;
-  Matrix sampled(std::min(rows.size, std::max(least, rows.size / policy.gram_row_divisor)), 3);
+
+  Matrix sampled(std::min(rows.size, std::max(policy.gram_rows, rows.size / policy.gram_row_divisor)), 3);
   const Vector descent = sum_blocks(rows.size, d + 1, 1, [&](Index first, Block block, Matrix& sum) {
     const Vector pulls = pull(first, block.size, sampled);
     block.accumulate_on(support_, pulls, sum.data());

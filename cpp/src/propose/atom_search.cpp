@@ -55,19 +55,17 @@ class AtomSearch : public Search {
     for (const double length : spec().trial_lengths(direction)) {
       const double scale = length / spec().length(direction);
       const Histogram::Bins t = scale * bins.positions;
-      const double per_length =
-          mother.is_sigmoid() ? policy().sigmoid_shifts_per_length : policy().ridgelet_shifts_per_length;
-      const int shifts =
-          static_cast<int>(std::clamp(scale * per_length, policy().least_shifts, policy().most_shifts));
+
+      const int shifts = static_cast<int>(
+          std::clamp(scale * policy().shifts_per_length, policy().shifts_per_length, Histogram::kBins / 3.0));
       for (int k = -shifts; k <= shifts; ++k) {
-        const double shift =
-            std::max(policy().shift_deviations * scale, policy().least_shift_reach) * k / shifts;
+        const double shift = policy().shift_deviations * std::max(scale, 1.0) * k / shifts;
         mother.evaluate(t.data(), shift, Histogram::kBins, psi.data(), slope.data());
         const double squares = (bins.rows * psi.square()).sum();
         const double fourths = (bins.rows * psi.square().square()).sum();
         if (square(squares) <
-                policy().screened_rows_factor * least_atom_rows(target.rows.size, policy()) * fourths ||
-            fourths < policy().screened_reach_factor * policy().least_atom_reach * squares)
+                policy().screening_margin * least_atom_rows(target.rows.size, policy()) * fourths ||
+            fourths < policy().screening_margin * policy().least_atom_reach * squares)
           continue;
         if (settings().with_intercept) psi -= (bins.weights * psi).sum() / bins.weights.sum();
         const double criterion = 1 - square((bins.residuals * psi).sum()) /
@@ -86,8 +84,8 @@ class AtomSearch : public Search {
     AtomProblem problem(target, start.term, support, settings(), spec(), runner);
     Damping damping(policy().first_damping);
     const int iterations =
-        settings().with_intercept ? policy().iterations_before_joint : policy().atom_iterations;
-    minimise(problem, {iterations, tolerance, policy().atom_failures}, damping);
+        settings().with_intercept ? policy().iterations_before_joint : policy().stagewise_iterations;
+    minimise(problem, {iterations, tolerance, policy().most_failed_steps}, damping);
     return problem.proposal();
   }
 };

@@ -41,8 +41,9 @@ Detail measure_detail(const VectorRef& input, const Target& target, const Search
 
 std::optional<Ridge> propose_detail(const FitState& state, Block rows, const TermSpec& spec,
                                     const SearchPolicy& policy, const Runner& runner) {
-  if (spec.has_atoms() || rows.outputs() > 1 || rows.size < policy.least_detail_rows) return {};
-  rows = rows.head(policy.detail_rows);
+  if (spec.has_atoms() || rows.outputs() > 1 || rows.size < policy.rows_per_bin * policy.least_units)
+    return {};
+  rows = rows.head(policy.sample_rows);
   const Target target =
       state.objective.working_target(rows, link_values(state, rows, runner), Vector::Ones(1));
   std::vector<Index> inputs;

@@ -40,7 +40,7 @@ std::vector<bool> needless_inputs(const Schema& schema, Block rows, const Object
     if (schema.inputs[j].kind != InputKind::logarithm) continue;
     if (evidence[j] < policy.logarithm_evidence) {
       is_needless[j] = true;
-    } else if (evidence[j - 1] < policy.skewed_column_evidence) {
+    } else if (evidence[j - 1] < policy.logarithm_evidence) {
       is_needless[j - 1] = true;
     }
   }

@@ -86,8 +86,8 @@ Ridge start_ridge(Term term, std::vector<Index> support, const Target& target, c
   if (spec->has_atoms()) {
     start_atom_prior(ridge, state, policy);
   } else {
-    start_spline(ridge, ridge.term.dims() == 2 ? policy.first_surface_intervals : policy.first_intervals,
-                 target.rows, target.residual, target.weights, runner);
+    start_spline(ridge, ridge.term.dims() == 2 ? policy.least_intervals : policy.first_intervals, target.rows,
+                 target.residual, target.weights, runner);
   }
   return ridge;
 }
@@ -99,7 +99,7 @@ Term term_along(const Vector& direction, const Search& search, const Target& tar
   line.term.directions = direction;
   if (!spec.has_atoms()) return line.term;
   const Mother mother = spec.mother();
-  line.term.directions *= policy.first_atom_length * spec.rescaling(policy.first_atom_length * direction);
+  line.term.directions *= policy.least_trial_length * spec.rescaling(policy.least_trial_length * direction);
   line.term.inside.shape =
       Shape(mother, 0, mother.order % 2 == 1 || mother.is_sigmoid() ? 0 : policy.even_atom_shift);
   return search.freeze(target, line, runner);

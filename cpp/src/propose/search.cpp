@@ -39,15 +39,14 @@ std::vector<Proposal> distinct_best(std::vector<Proposal> proposals, Index wante
 }  // namespace
 
 Index search_rows(Index inputs, const SearchPolicy& policy) {
-  return std::max(policy.least_search_rows,
-                  std::min(policy.search_rows_per_input * inputs,
-                           policy.wide_search_rows + policy.wide_search_rows_per_input * inputs));
+  return std::max(policy.small_sample_rows, policy.search_rows_per_input * inputs);
 }
 
 std::vector<Proposal> Search::find(const Target& target, double tolerance, Random& random,
                                    const Runner& runner, Proposal* best_axis) const {
+  // Each tenfold cut in the tolerance descends from two more starts.
   const double digits = -std::log10(std::clamp(tolerance, 1e-12, 1.0));
-  const Index descents = std::max<Index>(1, policy().descents_per_digit * static_cast<Index>(digits));
+  const Index descents = std::max<Index>(1, 2 * static_cast<Index>(digits) - 1);
   const Matrix starts = find_starts(target, *spec_, settings_, descents, random, runner);
   std::vector<Proposal> proposals(starts.cols());
   const double pass = real(target.rows.size) * (20 + 0.2 * real(starts.rows()));
@@ -65,10 +64,7 @@ std::vector<Proposal> Search::find(const Target& target, double tolerance, Rando
         spec_->geometry().sole_group(proposal.term.directions) != nullptr)
       *best_axis = proposal;
   }
-  const bool is_slow = !spec_->has_atoms() && spec_->is_wide(spec_->inputs()) &&
-                       target.rows.size * target.rows.inputs() > policy().slow_search_cells;
-  proposals = distinct_best(std::move(proposals), is_slow ? policy().slow_search_descents : descents,
-                            spec_->geometry(), policy());
+  proposals = distinct_best(std::move(proposals), descents, spec_->geometry(), policy());
   runner.for_each(count(proposals), 20 * pass, [&](Index k) {
     // A sparse direction chooses its inputs from the best dense one nearby.
     if (spec_->is_sparse() && spec_->most_columns() > 1) {

@@ -147,7 +147,7 @@ class DirectionProblem {
 
   double attempt(double damping) {
     if (!step_.allFinite()) return kInfinity;
-    const double length = settings_->policy->smoother_step / (1 + damping);
+    const double length = 1 / (1 + damping);
     const double deviation = geometry_->deviation(direction_ + length * step_);
     trial_direction_ = (direction_ + length * step_) / deviation;
     trial_ = evaluate(trial_direction_, (smooths_.t + length * step_t_) / deviation);
@@ -192,7 +192,7 @@ class SmootherSearch : public Search {
     double span = settings().span.value_or(1);
     Vector t = target.rows.project(proposal.term.directions, runner);
     if (!settings().span) {
-      const Index n = std::min(t.size(), policy().span_rows);
+      const Index n = std::min(t.size(), policy().growth_rows);
       span = Smoother<1>(view(t.head(n)), {view(target.residual.head(n))}, view(target.weights.head(n)),
                          policy().extra_window_variance, runner)
                  .best_span();
@@ -207,7 +207,7 @@ class SmootherSearch : public Search {
     const Shape blank = spec().blank_spline(smooths.t, proposal.term.directions, intervals, runner);
     const auto frozen = [&](int side) {
       const Vector h = Vector::NullaryExpr(
-          target.rows.head(std::max(policy().span_rows, kRowsPerInterval * intervals)).size,
+          target.rows.head(std::max(policy().growth_rows, kRowsPerInterval * intervals)).size,
           [&](Index i) { return smooths.combined(smooths.value, i, side); });
       return Side{closest_spline(blank, smooths.t.head(h.size()), h), 1 - smooths.relaxation[side]};
     };
@@ -234,17 +234,15 @@ class SmootherSearch : public Search {
     problem.restrict_to(support);
     Damping damping(policy().smoother_damping);
     const int iterations =
-        settings().with_intercept ? policy().iterations_before_joint : policy().smoother_iterations;
+        settings().with_intercept ? policy().iterations_before_joint : policy().stagewise_iterations;
     if (support.size() > 1) minimise(problem, {iterations, tolerance, policy().smoother_failures}, damping);
     return problem.proposal();
   }
 
  private:
   double search_span(const Target& target) const {
-    const double rows = real(target.rows.size);
-    const double wide = policy().search_span * std::min(1.0, std::pow(real(policy().least_search_rows) / rows,
-                                                                      policy().search_span_power));
-    return settings().span.value_or(std::clamp(policy().least_search_window / rows, wide, 1.0));
+    return settings().span.value_or(
+        std::clamp(policy().least_search_window / real(target.rows.size), policy().search_span, 1.0));
   }
 };
 

@@ -86,9 +86,7 @@ FloatVector ascend_spectrum(const Sphered& rows, FloatMatrix& frequencies, int r
     }
     const FloatMatrix steps = rows.moments(work);
     for (Index k = 0; k < steps.cols(); ++k)
-      frequencies.col(k) +=
-          steps.col(k) /
-          std::max(1.0F, steps.col(k).norm() / static_cast<float>(rows.policy->most_frequency_step));
+      frequencies.col(k) += steps.col(k) / std::max(1.0F, steps.col(k).norm());
   }
   return power;
 }
@@ -96,10 +94,8 @@ FloatVector ascend_spectrum(const Sphered& rows, FloatMatrix& frequencies, int r
 /// The highest peak that is reached from these frequencies.
 Vector fourier_peak(const Sphered& rows, FloatMatrix frequencies, const Runner& runner) {
   const SearchPolicy& policy = *rows.policy;
-  int rounds =
-      rows.inputs() <= policy.few_ascent_inputs ? policy.first_ascents_with_few_inputs : policy.first_ascents;
-  for (; frequencies.cols() > 1; rounds = policy.later_ascents) {
-    const FloatVector power = ascend_spectrum(rows, frequencies, rounds, runner);
+  while (frequencies.cols() > 1) {
+    const FloatVector power = ascend_spectrum(rows, frequencies, policy.ascents, runner);
     std::vector<Index> highest = ascending_by(power.size(), [&](Index k) { return -power[k]; });
     highest.resize(ceil_div(count(highest), policy.ascent_cull));
     frequencies = columns_of(Matrix(frequencies.cast<double>()), highest).cast<float>();
@@ -112,11 +108,9 @@ Matrix sphered_starts(const Sphered& rows, const std::vector<Vector>& parents, I
                       const Runner& runner) {
   const Index d = rows.inputs();
   const SearchPolicy& policy = *rows.policy;
-  const bool has_many_inputs = d > policy.many_spectrum_inputs;
-  Index batch = has_many_inputs ? policy.fewest_frequencies : policy.middling_frequencies;
-  if (d <= policy.few_spectrum_inputs)
-    batch = std::min(policy.most_frequencies, d * d / policy.frequency_divisor + 2);
-  const Index peaks = has_many_inputs ? 1 : breadth;
+  const Index batch =
+      std::clamp<Index>(policy.frequency_cells / d, policy.ascent_cull, policy.most_frequencies);
+  const Index peaks = d > policy.most_exact_inputs ? 1 : breadth;
   const Vector first = random.normal(d, 1);
   Matrix frequencies = random.normal(d, batch * peaks);
   for (auto start : frequencies.colwise())
@@ -137,20 +131,6 @@ Matrix sphered_starts(const Sphered& rows, const std::vector<Vector>& parents, I
   return starts;
 }
 
-/// Adds the groups of the parents' main inputs. A term takes up the trends of its own inputs, and may leave
-/// something finer along them.
-void add_main_groups(const TermSpec& spec, const SearchSettings& settings, std::vector<Index>& groups) {
-  for (const Vector& parent : settings.parents) {
-    const double least = settings.policy->main_input_share * parent.norm();
-    for (Index g = 0; g < count(spec.groups()); ++g) {
-      const std::vector<Index>& inputs = spec.groups()[g];
-      const bool is_main =
-          std::any_of(inputs.begin(), inputs.end(), [&](Index j) { return std::abs(parent[j]) > least; });
-      if (is_main && std::find(groups.begin(), groups.end(), g) == groups.end()) groups.push_back(g);
-    }
-  }
-}
-
 }  // namespace
 
 Matrix find_starts(const Target& target, const TermSpec& spec, const SearchSettings& settings, Index breadth,
@@ -169,8 +149,9 @@ Matrix find_starts(const Target& target, const TermSpec& spec, const SearchSetti
     for (Vector& parent : parents)
       parent = cross(geometry.whitener, product(geometry.regularised, parent)).normalized();
     starts = product(geometry.whitener, sphered_starts(rows, parents, breadth, random, runner));
-    std::vector<Index> groups = axes.promising(rows.z, rows.r, settings.policy->axes_per_descent * breadth);
-    add_main_groups(spec, settings, groups);
+    const std::vector<Index> groups =
+        axes.promising(rows.z, rows.r, settings.policy->axes_per_descent * breadth);
+
     starts.conservativeResize(Eigen::NoChange, starts.cols() + count(groups));
     starts.rightCols(count(groups)) = axes.directions(groups);
   }

@@ -20,14 +20,8 @@ Estimate estimate_mean(const VectorRef& values, const VectorRef& weights, const 
 }
 
 double Criterion::corrected_loss(const Evidence& evidence) const {
-  const double freedom = evidence.curve_freedom + policy_->search_charge * evidence.direction_freedom;
-  const double unused = std::max(1 - freedom / evidence.responses, policy_->least_unused);
+  const double unused = std::max(1 - evidence.freedom / evidence.responses, policy_->least_unused);
   return evidence.train_loss * (1 + evidence.leverage * (1 / square(unused) - 1));
-}
-
-double Criterion::score(double held_loss, double corrected_loss) const {
-  if (std::isnan(held_loss)) return corrected_loss;
-  return std::pow(held_loss, policy_->held_trust) * std::pow(corrected_loss, 1 - policy_->held_trust);
 }
 
 double Criterion::merit(double score, Index terms) const {

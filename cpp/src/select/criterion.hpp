@@ -9,9 +9,7 @@ struct Evidence {
   double train_loss = 0;
   /// The effective number of responses that it was fitted to.
   double responses = 1;
-  /// The degrees of freedom of its curves and intercept, and of its directions.
-  double curve_freedom = 0;
-  double direction_freedom = 0;
+  double freedom = 0;
   /// The deviance that one degree of freedom fits, over that of one response.
   double leverage = 1;
 };
@@ -32,12 +30,14 @@ class Criterion {
 
   /// The training loss, inflated by generalised cross-validation to estimate the loss on new rows.
   double corrected_loss(const Evidence& evidence) const;
-  /// The estimate by which sizes are compared. `held_loss` is NaN if no rows were held out.
-  double score(double held_loss, double corrected_loss) const;
-  /// A score with a price on each term.
+
+  /// A model's *score* is its held-out loss, or without held-out rows its corrected one. Its merit is that
+  /// with a price on each term.
   double merit(double score, Index terms) const;
   /// Whether a model beats a simpler one, given by how much it lowers the held-out loss.
-  bool is_clear(const Estimate& gain) const { return gain.mean > policy_->clear_errors * gain.error; }
+  bool is_clear(const Estimate& gain, bool over_given_model = false) const {
+    return gain.mean > (over_given_model ? policy_->errors_over_init : policy_->clear_errors) * gain.error;
+  }
 
  private:
   const Policy* policy_;

@@ -17,25 +17,20 @@ struct Policy : SearchPolicy {
 
   // The criterion.
 
-  /// The held-out loss is fair but noisy, and has this share in the score.
-  double held_trust = 0.7;
-  /// A searched direction fits this many times the noise that its degrees of freedom count.
-  double search_charge = 3;
-  double x_log = 1;
   /// Each term must cut the score by this share.
-  double term_cost = 0.003;
+  double term_cost = 0.001;
   /// A pursuit must beat the simple models by this many standard errors.
-  double clear_errors = 0.5;
-  double x_line = 0;
+  double clear_errors = 1;
+  /// Steps from a given model must beat it by more, since many bands are tried.
+  double errors_over_init = 3;
   /// A stagewise step has a parameter for each input, and this many more.
   Index parameters_per_step = 8;
   /// A curve is straight if a line explains this share of it.
   double straight_share = 0.995;
-  double x_one = 0;
+  /// The linear model's penalty grows by this factor while held-out rows gain.
   double penalty_step = 5;
-  double x_thin = 0.05;
 
-  int x_miss_rows = 2;
+  /// A step adds one more term for each of this many terms and outputs.
   Index terms_per_extra_term = 8;
 
   // Stopping.
@@ -46,7 +41,7 @@ struct Policy : SearchPolicy {
   /// Steps without gain that end a joint fit.
   Index patience = 2;
   /// Small, nearly exact fits are cheap to retry, and often gain after a few misses.
-  Index exact_patience = 6;
+  Index exact_patience = 4;
 
   Index stagewise_patience = 8;
   /// For backfitting, and for steps from a fitted model.
@@ -58,25 +53,17 @@ struct Policy : SearchPolicy {
 
   // Growing a joint fit.
 
-  /// Terms are chosen on at most this many rows; the final refit uses all.
-  Index growth_rows = 131072;
   /// When a step finds nothing, the subsample grows by this factor.
   Index widening = 4;
-  /// Each miss divides the search's tolerance as this many more steps would.
-  Index steps_per_miss = 2;
-  /// The rounds' tolerance as a multiple of tau, and what the final refit divides it by.
-  double round_tolerance = 1.5;
-  double refit_tolerance_divisor = 3;
-  /// Rounds for: the race, the winner, a nearly exact winner, more rows, a pruned model, a detail curve.
+  /// Rounds for the race, for its winner, and for a nearly exact winner.
   int race_rounds = 2;
   int winner_rounds = 3;
-  int exact_winner_rounds = 8;
+  int exact_rounds = 6;
   /// Rounds of the final refit. Many rows pin the parameters down, and get only a winner's.
   int refit_rounds = 12;
-  /// With more than this many times the rows, a refit on this many times comes first.
+  /// With more than this many times the rows, a refit on a wider sample comes first.
   Index most_refit_growth = 32;
-  Index refit_growth = 8;
-  /// The final refit is repeated while its last round gains this share, up to this many in all.
+  /// A final refit that is far from converged is repeated, up to this many in all.
 
   int most_final_refits = 4;
 
@@ -93,13 +80,10 @@ struct Policy : SearchPolicy {
   int most_sweeps = 5;
   double least_sweep_gain = 5e-3;
   double sweep_tolerance = 10;
-  /// With over twice this many rows, these turn the directions, and all then refit the curves.
-  Index swept_rows = 65536;
 
   // Levels' effects.
 
-  /// They are estimated again beside a first fit of this many rows and terms, which takes out other noise.
-  Index pilot_rows = 8192;
+  /// They are estimated again beside a first fit of this many terms, which takes out other noise.
   int pilot_terms = 6;
   /// If fewer rows share their level with another fold, nothing shows what effects are worth, and they are
   /// zero.
@@ -116,8 +100,7 @@ struct Policy : SearchPolicy {
   Index axis_bands = 24;
   /// A direction with a higher correlation repeats a band.
   double band_correlation = 0.95;
-  /// Bands are tuned on this many rows, and on queries that make about this many pairs, within these limits.
-  Index neighbor_rows = 131072;
+  /// Bands are tuned on queries that make about this many pairs, within these limits.
   Index neighbor_pairs = 40000000;
   Index least_neighbor_queries = 1000;
   Index most_neighbor_queries = 4000;
