@@ -25,11 +25,11 @@ struct DataPolicy {
   /// Close rows form clusters of at most this many, and so do rows close in time, while that leaves this many
   /// clusters.
   Index most_cluster_rows = 100;
-  Index least_clusters = 50;
+  Index least_clusters = 40;
   /// A row is linked to those of this many nearest neighbours that are within this share of the last one's
   /// distance...
   Index linked_neighbors = 8;
-  double near_copy_distance = 0.3;
+  double near_copy_distance = 0.25;
   /// ...or to all of them, if two rows agree in more than this share of the columns on average.
   double coarse_tie_share = 0.25;
 

@@ -109,7 +109,7 @@ Units find_units(const Data& data, const std::vector<Index>& order, const DataPo
             sharing_units(ranked_columns(data, shared, order, runner), policy, runner))
       return std::move(*units);
   }
-  const Index cluster_rows = std::min(n / policy.least_units, policy.most_cluster_rows);
+  const Index cluster_rows = std::min(n / policy.least_clusters, policy.most_cluster_rows);
   if (n > policy.sample_rows || cluster_rows < 2) return {};
   std::vector<Index> labels =
       labels_by_appearance(clusters_of_close_rows(ranked, cluster_rows, policy, runner));

@@ -73,6 +73,7 @@ BagResult Bag::result(const Runner& runner) const {
   const HeldRows held =
       is_judged && fit.verdict.losses.size() > 0 ? judge_.held_rows(fit.verdict) : HeldRows();
   if (floor_) fit.summary.hold_out = hold_out_;
+  judge_.temper(fit.sum, fit.verdict);
   if (task_.has_init()) fit.sum.rows = task_.final_rows;
   settle(fit.sum, task_, runner, held_out_shift(held));
   if (!fit.summary.history.empty() && fitter_->finished())

@@ -72,7 +72,7 @@ void Floor::replace(Fit& fit, Sum sum, const Verdict& verdict) const {
 void Floor::apply(Fit& fit, const Runner& runner) const {
   if (!task_->stop_rule().is_automatic()) return;
   const bool has_line = allows_line() && line_.loss < constant_.loss;
-  if (judge_->prefers(fit.verdict, has_line ? line_ : constant_)) return;
+  if (judge_->gain(fit.verdict, has_line ? line_ : constant_).exceeds(task_->policy->clear_errors)) return;
   if (has_line) {
     replace(fit, line(solver_, task_->final_rows, task_->options->update == Update::joint, runner), line_);
   } else if (!fit.sum.terms.empty()) {

@@ -81,7 +81,7 @@ class JointFitter : public Fitter {
       corrected += trial.corrected_loss / real(count(candidate.trials));
     }
     candidate.verdict = is_refitted_ ? best_.verdict : judge_.verdict(std::move(sums), runner);
-    candidate.score = task_.holds_out() && !is_refitted_ ? candidate.verdict.loss : corrected;
+    candidate.score = is_judging() ? candidate.verdict.loss : corrected;
     return candidate;
   }
 
@@ -97,6 +97,7 @@ class JointFitter : public Fitter {
     return judged(on_each_fold(from.trials, runner, move), runner);
   }
 
+  bool is_judging() const { return task_.holds_out() && !is_refitted_; }
   bool is_precise() const { return stop_rule_.is_precise(task_.objective.as_squared(best_.train_loss)); }
   /// A fit of a given size grows one term past it, and then drops its weakest.
   Index spare_terms() const { return stop_rule_.has_given_size() && stop_rule_.most_terms() > 0 ? 1 : 0; }
@@ -111,11 +112,18 @@ class JointFitter : public Fitter {
     return task_.criterion().merit(candidate.score, candidate.size());
   }
 
+  /// With more terms, its gain must also stand out from the noise of the held-out rows.
+  bool beats(const Candidate& challenger, const Candidate& holder) const {
+    if (!(merit(challenger) < merit(holder))) return false;
+    return !is_judging() || challenger.size() <= holder.size() ||
+           judge_.gain(challenger.verdict, holder.verdict).exceeds(policy_.growth_errors);
+  }
+
   /// Keeps the current model if it is the best so far.
   void consider() {
     const bool is_nearer =
         current_.size() > best_.size() || (current_.size() == best_.size() && current_.score < best_.score);
-    if (stop_rule_.is_automatic() ? merit(current_) < merit(best_)
+    if (stop_rule_.is_automatic() ? beats(current_, best_)
                                   : current_.size() <= stop_rule_.most_terms() && is_nearer)
       best_ = current_;
   }
@@ -136,7 +144,7 @@ class JointFitter : public Fitter {
     current_ = moved(previous, runner, [&](Grower& grower, Trial trial) {
       return grower.grown(std::move(trial), terms, thoroughness, runner);
     });
-    const bool is_gain = merit(current_) < merit(stop_rule_.has_given_size() ? previous : best_);
+    const bool is_gain = beats(current_, stop_rule_.has_given_size() ? previous : best_);
     if (!is_gain && growers_[0].can_widen() && current_.size() <= stop_rule_.most_terms()) {
       misses_ = 0;
       best_ = current_ = moved(best_, runner, [&](Grower& grower, Trial trial) {
@@ -185,7 +193,7 @@ class JointFitter : public Fitter {
     })};
     if (larger.size() == best_.size()) return false;
     larger = judged(std::move(larger.trials), runner);
-    if (!(merit(larger) < merit(best_))) return false;
+    if (!beats(larger, best_)) return false;
     best_ = current_ = std::move(larger);
     phase_ = Phase::detail;
     return true;

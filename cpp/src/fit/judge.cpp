@@ -32,6 +32,7 @@ Judge::Judge(const Task& task) : task_(&task) {
     units_.insert(units_.end(), units.begin(), units.begin() + std::min(held.size, count(units)));
   }
   focus_ = weights_;
+  if (n > 0) constant_ = task.objective.constant(task.final_rows.y(), task.final_rows.weights());
   const Index nearest = std::max(policy.least_tuning_rows, n / policy.tuning_row_divisor);
   if (is_local && nearest < n)
     focus_ = (distances.array() <= order_statistic(distances, nearest - 1)).select(weights_, 0);
@@ -45,14 +46,25 @@ Verdict Judge::verdict(std::vector<Sum> sums, const Runner& runner) const {
     verdict.eta.middleRows(first, held_[k].size) = task_->objective.bounded(
         sum_terms(sums[k].terms, held_[k], runner).rowwise() + sums[k].intercept.transpose());
   }
+  if (task_->objective.kind() == LossKind::log_loss) {
+    const Matrix change = verdict.eta.rowwise() - constant_.transpose();
+    verdict.confidence = task_->objective.best_length(y_, verdict.eta - change, change, weights_);
+    verdict.eta -= (1 - verdict.confidence) * change;
+  }
   verdict.losses = task_->objective.metric(y_, verdict.eta);
   verdict.loss = dot(focus_, verdict.losses) / focus_.sum();
   return verdict;
 }
 
-bool Judge::prefers(const Verdict& model, const Verdict& simpler) const {
-  return task_->criterion().is_clear(estimate_mean(simpler.losses - model.losses, focus_, units_),
-                                     task_->has_init());
+void Judge::temper(Sum& sum, const Verdict& verdict) const {
+  if (verdict.confidence == 1) return;
+  for (Term& term : sum.terms) term.scale(verdict.confidence);
+  sum.intercept = constant_ + verdict.confidence * (sum.intercept - constant_);
+  sum.intercept_draws *= verdict.confidence;
+}
+
+Estimate Judge::gain(const Verdict& model, const Verdict& simpler) const {
+  return estimate_mean(simpler.losses - model.losses, focus_, units_);
 }
 
 Estimate Judge::reported_loss(const Verdict& verdict) const {

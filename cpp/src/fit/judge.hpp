@@ -16,6 +16,9 @@ struct Verdict {
   Vector losses;
   /// Their weighted mean; NaN without held rows.
   double loss = kNaN;
+  /// The factor by which a classifier's link values were drawn towards the constant's, to be no surer than
+  /// these rows allow.
+  double confidence = 1;
 };
 
 /// Scores models on a task's held-out rows, as they will predict.
@@ -29,8 +32,11 @@ class Judge {
 
   /// `sums` has one for each fold.
   Verdict verdict(std::vector<Sum> sums, const Runner& runner) const;
-  /// Whether a model clearly beats a simpler one.
-  bool prefers(const Verdict& model, const Verdict& simpler) const;
+  /// By how much a model's loss is below a simpler one's.
+  Estimate gain(const Verdict& model, const Verdict& simpler) const;
+
+  /// Gives the model that a verdict chose the confidence with which it was scored.
+  void temper(Sum& sum, const Verdict& verdict) const;
 
   /// The loss as it is reported, which counts every row by its own weight and every output in its own units.
   Estimate reported_loss(const Verdict& verdict) const;
@@ -41,6 +47,7 @@ class Judge {
  private:
   const Task* task_;
   std::vector<Block> held_;
+  Vector constant_;
   Matrix y_;
   Vector weights_;
   /// The weights in a verdict. Tuning a local fit counts only the rows nearest its centre.

@@ -82,7 +82,8 @@ class StagewiseFitter : public Fitter {
   bool is_better() const {
     if (is_sized() && !is_exhausted()) return false;
     return current_.merit < best_.merit &&
-           (!task_.has_init() || judge_.prefers(current_.verdict, start_.verdict));
+           (!task_.has_init() ||
+            judge_.gain(current_.verdict, start_.verdict).exceeds(task_.policy->errors_over_init));
   }
 
   bool wants_more() const {

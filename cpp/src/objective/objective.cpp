@@ -94,6 +94,18 @@ double Objective::leverage(double dispersion, double mean_deviance) const {
   return is_least_squares() ? 1 : dispersion / (mean_deviance + 1e-300);
 }
 
+double Objective::best_length(const MatrixRef& y, const Matrix& start, const Matrix& change,
+                              const VectorRef& weights) const {
+  constexpr int kBisections = 6;
+  const auto still_falls = [&](double length) {
+    return cross(Matrix(pull(y, start + length * change).cwiseProduct(change)), weights).sum() >= 0;
+  };
+  if (still_falls(1)) return 1;
+  double length = 0.5;
+  for (int k = 2; k <= kBisections; ++k) length += std::ldexp(still_falls(length) ? 1 : -1, -k);
+  return length;
+}
+
 Vector Objective::best_shift(Block rows, const Matrix& eta, const Runner& runner) const {
   if (adapts()) return constant(rows.y() - eta, rows.weights());
   // Newton's method, with steps short enough that it cannot overshoot far.

@@ -75,6 +75,10 @@ class Objective : public Loss {
   bool needs_balancing() const { return !is_least_squares() && kind() != LossKind::huber; }
   Vector best_shift(Block rows, const Matrix& eta, const Runner& runner) const;
 
+  /// The length, at most 1, at which start + length change has the least loss.
+  double best_length(const MatrixRef& y, const Matrix& start, const Matrix& change,
+                     const VectorRef& weights) const;
+
  private:
   const ObjectivePolicy* policy_;
   double metric_unit_ = 1;

@@ -13,6 +13,7 @@ struct ObjectivePolicy : DataPolicy {
   double least_unused = 0.05;
   /// Under a log link, a prediction is within this factor of the range of y.
   double response_reach = 4;
+
   /// The rows of the Jacobian for each row of a fit of many classes.
   Index most_class_mixes = 3;
 };

@@ -21,7 +21,6 @@ double group_evidence(const std::vector<Index>& group, const Vector& by_input) {
 /// lenient when many do.
 std::vector<Index> supported_inputs(const Ridge& ridge, const Vector& by_input, bool is_nearly_exact) {
   const TermSpec& spec = *ridge.spec;
-  const SolverPolicy& policy = spec.policy();
   // A plane keeps spare groups, with which it can still turn. With few inputs and next to no noise to fit,
   // nothing is gained by leaving one out.
   const bool admits_all = is_nearly_exact && !selects_inputs(spec);

@@ -63,7 +63,7 @@ struct SolverPolicy : ObjectivePolicy {
   /// end.
   double most_curve_size = 3;
   /// A new curve's penalties start at this share of a row's precision, and are updated this often.
-  double first_strength = 0.3;
+  double first_strength = 0.1;
   int first_curve_rounds = 4;
   /// A detail curve's start at this much for each interval, since the evidence climbs the nearer of its
   /// peaks.

@@ -18,6 +18,9 @@ struct Evidence {
 struct Estimate {
   double mean = 0;
   double error = 0;
+
+  /// Whether the mean is above zero by more than this many errors.
+  bool exceeds(double errors) const { return mean > errors * error; }
 };
 
 /// The error allows for rows of one unit being alike. Without `units`, the rows are independent.
@@ -34,10 +37,6 @@ class Criterion {
   /// A model's *score* is its held-out loss, or without held-out rows its corrected one. Its merit is that
   /// with a price on each term.
   double merit(double score, Index terms) const;
-  /// Whether a model beats a simpler one, given by how much it lowers the held-out loss.
-  bool is_clear(const Estimate& gain, bool over_given_model = false) const {
-    return gain.mean > (over_given_model ? policy_->errors_over_init : policy_->clear_errors) * gain.error;
-  }
 
  private:
   const Policy* policy_;

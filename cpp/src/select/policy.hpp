@@ -21,6 +21,8 @@ struct Policy : SearchPolicy {
   double term_cost = 0.001;
   /// A pursuit must beat the simple models by this many standard errors.
   double clear_errors = 1;
+  /// More terms must beat fewer by this many.
+  double growth_errors = 0.5;
   /// Steps from a given model must beat it by more, since many bands are tried.
   double errors_over_init = 3;
   /// A stagewise step has a parameter for each input, and this many more.
@@ -58,7 +60,7 @@ struct Policy : SearchPolicy {
   /// Rounds for the race, for its winner, and for a nearly exact winner.
   int race_rounds = 2;
   int winner_rounds = 3;
-  int exact_rounds = 6;
+  int exact_rounds = 8;
   /// Rounds of the final refit. Many rows pin the parameters down, and get only a winner's.
   int refit_rounds = 12;
   /// With more than this many times the rows, a refit on a wider sample comes first.
