@@ -1,10 +1,10 @@
 // Tests that need the core's internals, and a pass over every kind of fit for the sanitizers.
 #include <cstdio>
-#include <cstdlib>
-#include <map>
+
 #include <thread>
 
 #include "../../bench/cpp/cases.hpp"
+#include "checks.hpp"
 #include "fit/training_set.hpp"
 #include "optimise/closest_spline.hpp"
 #include "optimise/jacobian.hpp"
@@ -13,21 +13,10 @@
 #include "optimise/spline_fit.hpp"
 #include "propose/new_ridge.hpp"
 #include "ridgepursuit/raw_model.hpp"
-#include "select/criterion.hpp"
-#include "select/stop_rule.hpp"
 
 namespace {
 
 using namespace ridgepursuit;
-
-void expect(bool condition, const std::string& what) {
-  if (!condition) throw std::runtime_error(what);
-}
-
-void expect_close(const Matrix& found, const Matrix& wanted, double tolerance, const std::string& what) {
-  const double error = (found - wanted).norm() / wanted.norm();
-  expect(error < tolerance, what + " is off by " + std::to_string(error));
-}
 
 /// The expansion with one parameter changed, in the order of its Layout.
 FitState nudged(FitState state, Index slot, double step) {
@@ -215,50 +204,6 @@ void unknown_cells_widen_the_deviation() {
   expect(outside[0] == 0, "a training row is outside");
 }
 
-void the_criterion_charges_for_freedom() {
-  const Policy policy;
-  const Criterion criterion(policy);
-  Evidence evidence{1, 100, 20};
-  expect(std::abs(criterion.corrected_loss(evidence) - 1 / 0.64) < 1e-12, "the correction is not GCV");
-  const double plain = criterion.score(evidence);
-  evidence.searched_freedom = 5;
-  expect(criterion.score(evidence) > plain, "a search is free");
-  evidence.held_loss = 9;
-  evidence.held_rows = 50;
-  const double blended = criterion.score(evidence);
-  expect(blended > plain && blended < 9, "the score does not lie between its parts");
-  evidence.is_callers = true;
-  expect(criterion.score(evidence) == 9, "the caller's rows do not decide alone");
-  expect(criterion.merit(1, 5) > criterion.merit(1, 4), "a term is free");
-}
-
-void the_stop_rule_names_its_reason() {
-  const Policy policy;
-  const StopRule automatic({std::nullopt, 10, 0, 1e-20}, policy);
-  const StopRule sized({3, 10, 0, 1e-20}, policy);
-  const StopRule targeted({std::nullopt, 10, 0.5, 1e-20}, policy);
-  expect(automatic.limit(9, 100, 1) == StopReason::running &&
-             automatic.limit(10, 100, 1) == StopReason::max_terms,
-         "max_terms");
-  expect(sized.limit(3, 100, 1) == StopReason::n_terms && sized.limit(3, 100, 1, 1) == StopReason::running,
-         "n_terms");
-  expect(targeted.limit(1, 100, 0.5) == StopReason::target_loss && targeted.wants_more(0.6, 1, 1),
-         "target_loss");
-  expect(automatic.limit(1, 100, 0) == StopReason::exact_fit &&
-             automatic.limit(0, 2, 1) == StopReason::too_few_rows,
-         "nothing left to fit");
-  expect(automatic.wants_more(1, 0.5, 1) && !automatic.wants_more(1, 0.99, 1) && !sized.wants_more(1, 0.5, 1),
-         "still improving");
-}
-
-void the_environment_sets_thresholds() {
-  setenv("RIDGEPURSUIT_POLICY", "few_levels=7 band_widths=1,2 margin=0.5", 1);
-  const Policy policy = Policy::current();
-  unsetenv("RIDGEPURSUIT_POLICY");
-  expect(policy.few_levels == 7 && policy.band_widths == std::vector{1.0, 2.0} && policy.margin == 0.5,
-         "a threshold was not set");
-}
-
 void cancelling_throws() {
   const Table table(20000, 4, cases()[0]);
   for (const int allowed : {0, 50, 500}) {
@@ -275,15 +220,13 @@ void cancelling_throws() {
 }  // namespace
 
 int main() {
-  std::map<std::string, std::function<void()>> tests{{"mother moments", mother_moments_vanish},
-                                                     {"splines", splines_reproduce_cubics_on_skewed_knots},
-                                                     {"detail", fits_detail_and_rare_rows},
-                                                     {"blocks", blocks_match_their_dense_inputs},
-                                                     {"unknown cells", unknown_cells_widen_the_deviation},
-                                                     {"criterion", the_criterion_charges_for_freedom},
-                                                     {"stop rule", the_stop_rule_names_its_reason},
-                                                     {"thresholds", the_environment_sets_thresholds},
-                                                     {"cancelling", cancelling_throws}};
+  Tests tests{{"mother moments", mother_moments_vanish},
+              {"splines", splines_reproduce_cubics_on_skewed_knots},
+              {"detail", fits_detail_and_rare_rows},
+              {"blocks", blocks_match_their_dense_inputs},
+              {"unknown cells", unknown_cells_widen_the_deviation},
+
+              {"cancelling", cancelling_throws}};
   for (const Case& example : cases()) {
     tests["fit " + example.name] = [=] { fits_and_round_trips(example, 400, 4); };
     Case sized = example;
@@ -293,6 +236,8 @@ int main() {
     if (example.options.update == Update::joint)
       tests["derivatives " + example.name] = [=] { derivatives_match_finite_differences(example); };
   }
+  tests.merge(choice_tests());
+  tests.merge(solver_tests());
   int failed = 0;
   for (const auto& [name, test] : tests) {
     try {

@@ -22,8 +22,8 @@ struct DataPolicy {
   double chance_share = 0.1;
   /// Fewer rows, units or bins than this show nothing of their distribution.
   Index least_units = 20;
-  /// Close rows form clusters of at most this many, and so do rows close in time, while that leaves this many
-  /// clusters.
+  /// Close rows form clusters of at most this many, and at least this many clusters. Time is cut into as many
+  /// stretches.
   Index most_cluster_rows = 100;
   Index least_clusters = 40;
   /// A row is linked to those of this many nearest neighbours that are within this share of the last one's

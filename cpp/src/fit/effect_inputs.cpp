@@ -58,7 +58,8 @@ void store_effects(const UnfinishedRows& rows, const EffectModel& model, Index k
     const InputLayout::Category& category = rows.space.layout.categories[fitted.category];
     const Index j = category.first + k;
     Vector values = model.out_of_fold(c);
-    const double unit = (values.array() != 0).count() < policy.least_effect_rows ? 0 : link_unit;
+    // If few rows share their level with another fold, nothing shows what effects are worth.
+    const double unit = (values.array() != 0).count() < policy.least_units ? 0 : link_unit;
     values *= unit;
     const Vector effects = unit * fitted.by_level;
     rows.schema.inputs[j].effects.assign(effects.data(), effects.data() + effects.size());

@@ -17,9 +17,12 @@ Floor::Floor(const Judge& judge, const Runner& runner)
   // The evidence trusts the rows to be independent and the noise to be tame. Held-out rows may ask for a
   // stronger penalty.
   while (true) {
-    LinearSolver stiffer = solver_.stiffened(task_->policy->penalty_step, task_->spec->geometry(), runner);
+    LinearSolver stiffer = solver_.stiffened(task_->policy->penalty_step, runner);
     Verdict verdict = judge_line(stiffer, runner);
-    if (!(task_->criterion().merit(verdict.loss, 1) < line_.loss)) break;
+    // A loose line nearly passes through its rows if they are few, and must then be clearly better.
+    const bool is_kept = solver_.is_loose() ? judge.gain(line_, verdict).exceeds(task_->policy->clear_errors)
+                                            : !(task_->criterion().merit(verdict.loss, 1) < line_.loss);
+    if (is_kept) break;
     solver_ = std::move(stiffer);
     line_ = std::move(verdict);
   }

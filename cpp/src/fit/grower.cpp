@@ -48,7 +48,8 @@ Block Grower::subsample(Index rows) const { return 2 * train_.size < 3 * rows ? 
 
 bool Grower::can_widen() const { return rows_.size < std::min(train_.size, policy_->growth_rows); }
 
-double Grower::tolerance() const { return task_->options->tau; }
+/// The caller's tolerance is for one step.
+double Grower::tolerance() const { return policy_->steps_per_round * task_->options->tau; }
 
 Trial Grower::optimised(FitState state, const Effort& effort, const Runner& runner) const {
   const Outcome outcome = update_jointly(state, rows_, effort, runner);
@@ -127,8 +128,14 @@ Trial Grower::thinned(Trial trial, const Runner& runner) const {
 Trial Grower::refitted(Trial trial, Block rows, int rounds, const Runner& runner) {
   if (rows.source != rows_.source) trial.state.rare_rows.clear();
   train_ = rows_ = rows;
-
-  return optimised(std::move(trial.state), {rounds, tolerance() / 2}, runner);
+  Trial refit = optimised(trial.state, {rounds, tolerance() / 4}, runner);
+  if (refit.train_loss <= trial.train_loss * trial.optimism) return refit;
+  // Every step descends, but new knots do not, and may leave a few wild rows too far off to recover.
+  trial.train_loss = mean_loss(&Objective::reported_metric, trial.state, rows, runner);
+  if (refit.train_loss <= trial.train_loss) return refit;
+  trial.rows = rows;
+  trial.corrected_loss = trial.train_loss * trial.optimism;
+  return trial;
 }
 
 }  // namespace ridgepursuit

@@ -40,7 +40,7 @@ class Grower {
   Trial detailed(Trial trial, const Runner& runner) const;
   /// Without the inputs for which a term shows no evidence.
   Trial thinned(Trial trial, const Runner& runner) const;
-  /// Moves to these rows for good.
+  /// Moves to these rows for good. A refit that ends far worse than its start is dropped.
   Trial refitted(Trial trial, Block rows, int rounds, const Runner& runner);
 
  private:

@@ -77,12 +77,15 @@ Matrix Objective::output_mix(const Matrix& curvature, Block rows, Index k) const
 
 NoiseSums Objective::noise_sums(Block rows, const MatrixRef& eta, const Matrix& pulls) const {
   const VectorRef w = rows.weights();
-  const Vector squared_weights = w.cwiseAbs2();
   const bool has_labels = kind() == LossKind::log_loss;
   // A label's variance is its curvature, for which the size of its pull stands in.
   const Matrix curvatures = has_labels ? Matrix(pulls.cwiseAbs()) : curvature(rows.y(), eta);
-  const Matrix scatters = has_labels ? curvatures : Matrix(pulls.cwiseAbs2());
-  return {cross(scatters, squared_weights).sum(), cross(curvatures, w).sum()};
+  NoiseSums sums;
+  for (Index k = 0; k < outputs(); ++k) {
+    const Vector weighted = w.cwiseProduct(has_labels ? curvatures.col(k) : pulls.col(k));
+    sums += {has_labels ? dot(weighted, w) : dot(weighted, weighted), dot(w, curvatures.col(k))};
+  }
+  return sums;
 }
 
 double Objective::dispersion(const NoiseSums& sums, double used) const {

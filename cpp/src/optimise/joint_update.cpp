@@ -80,7 +80,8 @@ Outcome update_jointly(FitState& state, Block rows, const Effort& effort, const 
   const bool moves_all = is_settled || state.ridges.back().shape().is_atom() ||
                          (rows.size < policy.small_sample_rows && state.is_nearly_exact());
   for (int round = 0, converged = 0; converged == 0 && round < effort.rounds; ++round) {
-    const bool cancels = is_settled && price_cancelling(state, rows, runner);
+    const bool cancels =
+        is_settled && (round % 2 == 0 || state.variance_price > 0) && price_cancelling(state, rows, runner);
     const bool changed =
         adapt(state, moves_all ? 0 : ridges - 1, rows, round % 2 == (is_settled ? 0 : 1), runner);
     const std::vector<Index> bounds =

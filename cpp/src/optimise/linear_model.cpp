@@ -16,8 +16,14 @@ constexpr double kSolveTolerance = 1e-3;
 /// A penalty hardly matters within this factor, and each new one costs a factorisation.
 bool is_close(double a, double b) { return std::max(a, b) < 1.5 * std::min(a, b); }
 
-/// Whether a fold may have fewer rows than inputs.
-bool is_wide(const Geometry& geometry) { return geometry.inputs_per_row > 0.7; }
+Matrix smaller_products(Block rows) {
+  if (rows.inputs() <= rows.size) return geometry_of(rows).covariance();
+  Matrix scratch;
+  const Vector roots = (rows.weights() / rows.weights().sum()).cwiseSqrt();
+  const Matrix points =
+      (rows.dense(scratch).transpose().colwise() - geometry_of(rows).linear.z_mean) * roots.asDiagonal();
+  return cross(points, points);
+}
 
 double inner(const Matrix& a, const Matrix& b) { return dot(a.reshaped(), b.reshaped()); }
 
@@ -115,7 +121,7 @@ class LinearSolver::Problem {
   /// Solves as if every row had the same curvature. If the rows cannot determine the line, that would choose
   /// among their solutions by the covariance of held-out rows too.
   Matrix preconditioned(Matrix descent) const {
-    if (is_wide(geometry_of(rows_))) return descent;
+    if (solver_->is_wide()) return descent;
     descent.topRows(rows_.inputs()) =
         cross(solver_->root_, product(solver_->root_, descent.topRows(rows_.inputs())));
     return descent;
@@ -149,33 +155,34 @@ class LinearSolver::Problem {
   double information_ = 0;
 };
 
-void LinearSolver::follow(double information, const Geometry& geometry, const Runner& runner) {
+void LinearSolver::follow(double information, const Runner& runner) {
   // Anything less is lost in the rounding of the covariance.
   constexpr double kLeastPenalty = 1e-12;
   const double relative = std::max(total_penalty_ / information, kLeastPenalty);
   if (is_close(relative, relative_penalty_)) return;
   relative_penalty_ = relative;
-  Matrix penalised = geometry.covariance();
+  Matrix penalised = products_;
   penalised.diagonal().array() += relative_penalty_;
   const Cholesky factor(std::move(penalised));
-  if (factor.ok() || root_.size() == 0)
-    root_ = factor.ok() ? factor.inverse_factor(&runner) : geometry.whitener.transpose();
+  if (factor.ok()) root_ = factor.inverse_factor(&runner);
 }
 
 LinearSolver::LinearSolver(Block rows, const Objective& objective, const Runner& runner)
-    : objective_(objective) {
+    : objective_(objective),
+      geometry_(&geometry_of(rows)),
+      products_(smaller_products(rows)),
+      root_(geometry_->whitener.transpose()) {
   constexpr int kMostUpdates = 8;
-  const Geometry& geometry = geometry_of(rows);
   Problem problem(*this, rows, runner);
   first_information_ = problem.information();
   // A line that passes through every row must still be solvable.
-  const double least = is_wide(geometry) ? 1e-3 * geometry.inputs_per_row * first_information_ : 0;
-  double wanted = std::min(geometry.linear.penalty, 1.0) * first_information_;
+  const double least = is_wide() ? noticeable_penalty() / 200 : 0;
+  double wanted = std::min(geometry_->linear.penalty, 1.0) * first_information_;
   for (int update = 0; update < kMostUpdates; ++update) {
     total_penalty_ = std::clamp(wanted, least, 1e12 * first_information_);
-    follow(problem.information(), geometry, runner);
+    follow(problem.information(), runner);
     problem.solve();
-    follow(problem.information(), geometry, runner);
+    follow(problem.information(), runner);
     problem.estimate_dispersion(freedom());
     const LinearModel& model = problem.model();
     wanted = model.dispersion * freedom() * real(rows.outputs()) /
@@ -184,12 +191,10 @@ LinearSolver::LinearSolver(Block rows, const Objective& objective, const Runner&
   }
 }
 
-LinearSolver LinearSolver::stiffened(double factor, const Geometry& geometry, const Runner& runner) const {
+LinearSolver LinearSolver::stiffened(double factor, const Runner& runner) const {
   LinearSolver stiffer = *this;
-  // A line with this prior would explain ten times as much as the noise does.
-  const double noticeable = 0.1 * geometry.inputs_per_row * first_information_;
-  stiffer.total_penalty_ = std::max(factor * total_penalty_, noticeable);
-  stiffer.follow(first_information_, geometry, runner);
+  stiffer.total_penalty_ = is_loose() ? noticeable_penalty() : factor * total_penalty_;
+  stiffer.follow(first_information_, runner);
   return stiffer;
 }
 

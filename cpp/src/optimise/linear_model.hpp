@@ -27,28 +27,39 @@ class LinearSolver {
 
   /// The model of other rows. It keeps no trace of the first ones but the prior.
   LinearModel fit(Block rows, const Runner& runner) const;
-  /// The same with a penalty this many times stronger, and strong enough to matter.
-  LinearSolver stiffened(double factor, const Geometry& geometry, const Runner& runner) const;
+  /// The same with a penalty this many times stronger, or just strong enough not to be loose.
+  LinearSolver stiffened(double factor, const Runner& runner) const;
+  /// Whether the prior lets the line explain far more than the noise does.
+  bool is_loose() const { return total_penalty_ < noticeable_penalty(); }
   /// The prior precision of a coefficient, times the dispersion.
   double total_penalty() const { return total_penalty_; }
 
  private:
   class Problem;
 
-  /// Factorises the inputs' covariance plus the penalty over this curvature, unless that has hardly changed.
-  void follow(double information, const Geometry& geometry, const Runner& runner);
+  /// A line with this prior would explain five times as much as the noise does.
+  double noticeable_penalty() const { return geometry_->inputs_per_row * first_information_ / 5; }
+
+  /// Factorises `products_` plus the penalty over this curvature, unless that has hardly changed.
+  void follow(double information, const Runner& runner);
   /// The degrees of freedom of one output's coefficients.
   double freedom() const {
     return std::max(real(root_.rows()) - relative_penalty_ * root_.squaredNorm(), 1e-12);
   }
 
+  /// Whether a fold may have fewer rows than inputs.
+  bool is_wide() const { return geometry_->inputs_per_row > 0.7; }
+
   Objective objective_;
+  const Geometry* geometry_;
+  /// The inputs' covariance; with more inputs than rows, the smaller matrix of rows that has its eigenvalues.
+  Matrix products_;
 
   /// The deviance's curvature along a constant, at the constant model.
   double first_information_ = 0;
   double total_penalty_ = 0;
   double relative_penalty_ = 0;
-  /// R'R is that matrix's inverse.
+  /// R'R is the inverse of the factorised matrix.
   Matrix root_;
 };
 

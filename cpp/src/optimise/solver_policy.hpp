@@ -95,7 +95,6 @@ struct SolverPolicy : ObjectivePolicy {
 
   /// With more inputs than this, and fewer for each row, every term keeps only those that show evidence.
   Index selective_inputs = 32;
-
   double selective_inputs_per_row = 0.5;
   /// The false discovery rate there, and for a term that began as one input among few.
   double false_share = 0.3;

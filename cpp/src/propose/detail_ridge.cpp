@@ -69,9 +69,9 @@ std::optional<Ridge> propose_detail(const FitState& state, Block rows, const Ter
   ridge.precisions = Vector::Ones(1);
   ridge.term.directions = spec.geometry().unit(Vector::Unit(rows.inputs(), ridge.support[0]));
   ridge.term.loadings = Vector::Ones(1);
-  const Index intervals = best->used_bins + best->used_bins / policy.bins_per_extra_interval;
-  start_spline(ridge, std::clamp(intervals, policy.least_intervals, policy.most_bins), rows, target.residual,
-               target.weights, runner);
+
+  start_spline(ridge, std::clamp(best->used_bins, policy.least_intervals, policy.most_bins), rows,
+               target.residual, target.weights, runner);
   return ridge;
 }
 

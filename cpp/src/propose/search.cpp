@@ -64,7 +64,11 @@ std::vector<Proposal> Search::find(const Target& target, double tolerance, Rando
         spec_->geometry().sole_group(proposal.term.directions) != nullptr)
       *best_axis = proposal;
   }
-  proposals = distinct_best(std::move(proposals), descents, spec_->geometry(), policy());
+  // A wide search is slow, and its best starts lead to the same few places.
+  const bool is_slow =
+      !spec_->has_atoms() && spec_->is_wide(spec_->inputs()) && target.rows.size > policy().small_sample_rows;
+  proposals = distinct_best(std::move(proposals), is_slow ? ceil_div(descents, 2) : descents,
+                            spec_->geometry(), policy());
   runner.for_each(count(proposals), 20 * pass, [&](Index k) {
     // A sparse direction chooses its inputs from the best dense one nearby.
     if (spec_->is_sparse() && spec_->most_columns() > 1) {

@@ -9,7 +9,7 @@ struct SearchPolicy : SolverPolicy {
   // The rows of a search.
 
   /// A first search has a small sample, or this many for each input.
-  Index search_rows_per_input = 25;
+  Index search_rows_per_input = 20;
   /// A band needs one in this many of the rows, within these limits, or it is too easy to fit.
   Index band_row_divisor = 20;
   Index least_band_rows = 2;
@@ -22,7 +22,7 @@ struct SearchPolicy : SolverPolicy {
   double split_clip = 3;
   /// The leading terms that may have merged two ridges.
   Index parents = 3;
-  /// An input with this share of a parent's length is tried by itself.
+  /// The single inputs that are screened for each descent.
   Index axes_per_descent = 3;
   /// The frequencies for one peak: at most this many, and this many over the inputs, since they rarely reach
   /// a peak among many.
@@ -53,7 +53,6 @@ struct SearchPolicy : SolverPolicy {
   double extra_window_variance = 1e-6;
   /// A span that was chosen on a sample shrinks by this power of the rest.
   double span_power = 0.2;
-
   /// A frozen smooth has this many intervals for each window.
   double intervals_per_window = 2;
 
@@ -97,8 +96,6 @@ struct SearchPolicy : SolverPolicy {
   double bins_per_error = 100;
   /// The share of the squared residual that the bins must surely explain.
   double least_detail_gain = 0.005;
-  /// One more interval for each of this many bins.
-  Index bins_per_extra_interval = 3;
 
   // Logarithms of skewed columns.
 

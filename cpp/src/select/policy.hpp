@@ -17,44 +17,42 @@ struct Policy : SearchPolicy {
 
   // The criterion.
 
+  /// Terms were found by search, and fit this many times the noise that their degrees of freedom count.
+  double search_charge = 2;
   /// Each term must cut the score by this share.
   double term_cost = 0.001;
   /// A pursuit must beat the simple models by this many standard errors.
   double clear_errors = 1;
   /// More terms must beat fewer by this many.
   double growth_errors = 0.5;
-  /// Steps from a given model must beat it by more, since many bands are tried.
+  /// Steps from a given model must beat it by this many, since many bands are tried.
   double errors_over_init = 3;
   /// A stagewise step has a parameter for each input, and this many more.
   Index parameters_per_step = 8;
-  /// A curve is straight if a line explains this share of it.
-  double straight_share = 0.995;
+
   /// The linear model's penalty grows by this factor while held-out rows gain.
   double penalty_step = 5;
-
-  /// A step adds one more term for each of this many terms and outputs.
-  Index terms_per_extra_term = 8;
 
   // Stopping.
 
   /// A standardised squared error below this needs no more terms.
   double precise_enough = 1e-9;
-
   /// Steps without gain that end a joint fit.
   Index patience = 2;
-  /// Small, nearly exact fits are cheap to retry, and often gain after a few misses.
+  /// Nearly exact fits often gain after a few misses.
   Index exact_patience = 4;
-
   Index stagewise_patience = 8;
   /// For backfitting, and for steps from a fitted model.
   Index short_patience = 3;
   /// A fit whose last term brought the score below this share was still improving.
   double improving_share = 0.97;
-  /// A last round that gained this share is worth a warning.
+  /// A last round that gained this share is far from converged.
   double unconverged_gain = 0.2;
 
   // Growing a joint fit.
 
+  /// A step adds one more term for each of this many terms and outputs.
+  Index terms_per_extra_term = 8;
   /// When a step finds nothing, the subsample grows by this factor.
   Index widening = 4;
   /// Rounds for the race, for its winner, and for a nearly exact winner.
@@ -66,7 +64,6 @@ struct Policy : SearchPolicy {
   /// With more than this many times the rows, a refit on a wider sample comes first.
   Index most_refit_growth = 32;
   /// A final refit that is far from converged is repeated, up to this many in all.
-
   int most_final_refits = 4;
 
   // Stagewise pursuit.
@@ -78,7 +75,8 @@ struct Policy : SearchPolicy {
   double band_search_rows = 200;
   /// A gain of fewer rows' worth than this for each parameter could be noise, and widens the search.
   double noise_gain_factor = 4;
-  /// Backfitting sweeps at most this often, while it gains this share, with this many times the tolerance.
+  /// Backfitting sweeps, and a step is reweighted, at most this often. Sweeps go on while they gain this
+  /// share, with this many times the tolerance.
   int most_sweeps = 5;
   double least_sweep_gain = 5e-3;
   double sweep_tolerance = 10;
@@ -87,12 +85,10 @@ struct Policy : SearchPolicy {
 
   /// They are estimated again beside a first fit of this many terms, which takes out other noise.
   int pilot_terms = 6;
-  /// If fewer rows share their level with another fold, nothing shows what effects are worth, and they are
-  /// zero.
-  Index least_effect_rows = 20;
-
   // Measuring the finished model.
 
+  /// A curve is straight if a line explains this share of it.
+  double straight_share = 0.995;
   /// The noise has sqrt(rows) / this bins, each leaning on the whole by this many rows.
   double noise_bin_divisor = 6;
 
