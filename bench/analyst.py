@@ -59,9 +59,9 @@ def coverage() -> None:
     for name in TABLES:
         shares = []
         for X, y, X_test, y_test in (table(name, seed) for seed in range(1 if name == "diamonds" else 5)):
-            mean, deviation = ProjectionPursuitRegressor().fit(X, y).predict(X_test, return_std=True)
+            low, high = ProjectionPursuitRegressor().fit(X, y).predict_interval(X_test)
             upper = ProjectionPursuitRegressor(loss="quantile", quantile=0.9).fit(X, y).predict(X_test)
-            shares.append([np.mean(np.abs(y_test - mean) <= 1.645 * deviation), np.mean(y_test <= upper)])
+            shares.append([np.mean((low <= y_test) & (y_test <= high)), np.mean(y_test <= upper)])
         row(name, *np.mean(shares, axis=0))
 
 

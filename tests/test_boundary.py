@@ -64,7 +64,7 @@ def test_a_fit_says_why_it_stopped(update, reason, settings, change):
 def test_steps_record_their_kind():
     history = ProjectionPursuitRegressor().fit(*base(12_000)[:2]).history_
     kinds, changes = history["kind"], np.diff(history["n_terms"], prepend=0)
-    assert set(kinds) == {"grow", "widen", "prune", "refit"}
+    assert set(kinds) == {"grow", "widen", "prune", "thin", "refit"}
     assert set(changes[kinds == "grow"]) == {1}
     assert set(changes[kinds == "prune"]) == {-1}
     assert kinds[-1] == "refit"

@@ -144,6 +144,18 @@ def test_an_additive_target_gives_one_column_a_term():
     assert_allclose(model.directions_, np.eye(8)[[2, 5]])
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_terms_neither_cancel_nor_keep_idle_inputs(seed):
+    rng = np.random.default_rng(seed)
+    X = rng.normal(size=(3000, 12))
+    y = np.tanh(X[:, 0] + X[:, 1]) * (1 + 0.5 * X[:, 2]) + 0.1 * rng.normal(size=3000)
+    model = ProjectionPursuitRegressor().fit(X, y)
+    terms = model.predict_terms(X)
+    assert model.score(X, y) > 0.96
+    assert terms.var(axis=0).sum() < 2 * terms.sum(axis=1).var()
+    assert np.mean(model.directions_[:, 3:] != 0) < 0.25
+
+
 def test_a_term_of_one_input_admits_another_that_only_all_rows_reveal():
     rng = np.random.default_rng(0)
     X = rng.normal(size=(100_000, 6))

@@ -76,7 +76,11 @@ def test_few_rows_of_nearly_separable_classes(classes, seed):
 @pytest.mark.parametrize(("rows", "columns", "unevenness"), [(10, 40, 0), (120, 10, 3)])
 def test_noise_is_not_fitted(rows, columns, unevenness):
     for rng in map(np.random.default_rng, range(100, 120)):
-        X, y, weights = rng.normal(size=(600, columns)), rng.normal(size=600), np.exp(unevenness * rng.normal(size=rows))
+        X, y, weights = (
+            rng.normal(size=(600, columns)),
+            rng.normal(size=600),
+            np.exp(unevenness * rng.normal(size=rows)),
+        )
         errors = ProjectionPursuitRegressor().fit(X[:rows], y[:rows], weights).predict(X[rows:]) - y[rows:]
         assert np.mean(errors**2) < 2 * np.mean((np.average(y[:rows], weights=weights) - y[rows:]) ** 2)
 
@@ -111,7 +115,9 @@ def test_class_totals_balance(classes, settings):
 def test_three_events_are_three_events():
     X, y = np.random.default_rng(0).normal(size=(300, 3)), 1.0 * (np.arange(300) < 3)
     for seed in range(5):
-        assert ProjectionPursuitRegressor(loss="poisson", random_state=seed).fit(X, y).predict(X).sum() == pytest.approx(3)
+        assert ProjectionPursuitRegressor(loss="poisson", random_state=seed).fit(X, y).predict(
+            X
+        ).sum() == pytest.approx(3)
 
 
 def test_a_log_link_stays_near_the_range_of_y():

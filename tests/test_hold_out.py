@@ -62,7 +62,9 @@ def test_a_replicated_design_is_held_out_by_row():
 
 
 @pytest.mark.parametrize("seed", range(3))
-@pytest.mark.parametrize(("jitter", "is_told", "words"), [(0, False, "share their values"), (0.3, True, "whole groups")])
+@pytest.mark.parametrize(
+    ("jitter", "is_told", "words"), [(0, False, "share their values"), (0.3, True, "whole groups")]
+)
 def test_subjects_are_held_out_whole(seed, jitter, is_told, words):
     X, y, X_test, y_test, subject = panel(seed, jitter=jitter)
     model = ProjectionPursuitRegressor().fit(X, y, groups=subject if is_told else None)
@@ -87,7 +89,9 @@ def test_coarse_traits_do_not_give_a_subject_away():
     traits, age = rng.integers(0, 2, (1300, 7))[subject], rng.integers(20, 60, 1300)[subject] + year
     X, y = np.c_[traits, age, year], traits[:, 0] + 0.03 * age + 0.6 * rng.normal(size=1300)[subject]
     y += 0.1 * rng.normal(size=len(y))
-    scores = [model.fit(X[:2100], y[:2100]).score(X[2100:], y[2100:]) for model in (ProjectionPursuitRegressor(), RidgeCV())]
+    scores = [
+        model.fit(X[:2100], y[:2100]).score(X[2100:], y[2100:]) for model in (ProjectionPursuitRegressor(), RidgeCV())
+    ]
     assert scores[0] > scores[1] - 0.07
 
 

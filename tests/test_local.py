@@ -87,6 +87,31 @@ def test_a_small_ridge_in_the_band_comes_first():
     assert_array_equal(ProjectionPursuitRegressor(update="pure", **settings).fit(X, y).directions_, [[0, 1, 0]])
 
 
+@pytest.mark.parametrize("ridge", ["smoother", "sigmoid"])
+def test_every_stage_has_its_own_neighbourhood_and_expansion(ridge):
+    X, y, X_test, _ = base(1000)
+    model = LocalGreedyRegressor(4, center=CENTER, epsilon=1, ridge=ridge).fit(X, y)
+    sizes = [model.in_bands(X_test, 0).sum()]
+    for k, stage in enumerate(model.staged_predict(X_test), 1):
+        inside, expansion = model.in_bands(X_test, k), model.local_expansion(k)
+        assert expansion.n_terms_ == k
+        assert_allclose(expansion.predict(X_test[inside]), stage[inside], atol=1e-10)
+        sizes.append(inside.sum())
+    assert len(X_test) == sizes[0] > sizes[1] >= sizes[2] >= sizes[4] == model.in_bands(X_test).sum() > 0
+    for k in (-1, 5, 1.5):
+        with pytest.raises(ValueError, match="k must"):
+            model.local_expansion(k)
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_a_side_that_a_sigmoid_barely_touches_gets_no_huge_amplitude(seed):
+    rng = np.random.default_rng(seed)
+    X = rng.normal(size=(1060, 20))
+    y = (X[:, 0] > 0) + 0.3 * rng.normal(size=1060)
+    model = LocalGreedyRegressor(6, w=1, ridge="sigmoid", epsilon=2).fit(X[:60], y[:60])
+    assert np.abs(model.predict(X[60:])).max() < 10 * np.abs(y).max()
+
+
 def test_init_keeps_only_steps_that_help():
     X, y, X_test, y_test = base(4000)
     start = ProjectionPursuitRegressor(2)

@@ -48,6 +48,34 @@ def test_a_pure_step_is_the_five_percent_smooth():
     assert np.std(model.predict(X) - smooth(model.transform(X)[:, 0], y, 0.05)) < 0.03 * y.std()
 
 
+def test_a_frozen_smooth_is_as_fine_as_its_span():
+    x = np.random.default_rng(0).uniform(size=(20_000, 1))
+    y = np.sin(400 * np.pi * x[:, 0])
+    model = ProjectionPursuitRegressor(1, update="pure", span=0.001).fit(x, y)
+    assert np.std(model.predict(x) - smooth(x[:, 0], y, 0.001)) < 0.05
+
+
+@pytest.mark.parametrize("update", ["pure", "relaxed"])
+@pytest.mark.parametrize("seed", range(3))
+def test_a_step_minimises_the_loss_itself(update, seed):
+    rng = np.random.default_rng(seed)
+    X = rng.normal(size=(500, 3))
+    y = np.exp(1.2 * np.sin(2 * X[:, 0]) + 0.35 * X[:, 1] ** 2 + 0.7 * X[:, 2]) * rng.gamma(5, 0.2, 500)
+    model = ProjectionPursuitRegressor(1, loss="gamma", directions="axes", span=0.2, update=update)
+    ratios = [model.fit(columns, y).history_["ratio"][0] for columns in (X, X[:, [0]], X[:, [1]], X[:, [2]])]
+    assert ratios[0] < min(ratios[1:]) + 0.01
+
+
+@pytest.mark.parametrize("loss", ["poisson", "gamma"])
+def test_one_pure_step_finds_a_log_linear_mean(loss):
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(2000, 3))
+    mean = np.exp(X @ [0.8, 0.6, 0])
+    y = rng.poisson(mean) if loss == "poisson" else rng.gamma(5, mean / 5)
+    model = ProjectionPursuitRegressor(1, loss=loss, update="pure").fit(X, y)
+    assert np.std(np.log(model.predict(X) / mean)) < 0.15
+
+
 def test_pure_ridgelet_pursuit_conserves_energy():
     X, y, _, _ = base()
     path = stages(RidgeletPursuitRegressor(15, update="pure", order="admissible").fit(X, y), X, y)

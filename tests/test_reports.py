@@ -1,3 +1,4 @@
+import re
 import runpy
 from pathlib import Path
 
@@ -6,9 +7,10 @@ import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
+from sklearn.base import is_classifier
 
 from common import ESTIMATORS, REGRESSORS, VARIANTS, base, base_for, each
-from ridgepursuit import ProjectionPursuitClassifier, ProjectionPursuitRegressor, plot
+from ridgepursuit import ProjectionPursuitClassifier, ProjectionPursuitRegressor, SigmoidPursuitRegressor, plot
 
 NAMES = ["<script>alert(1)</script>", r"$\bad{ & $", "_under", "größe", 'a"b']
 
@@ -46,6 +48,20 @@ def test_the_summary_scores_are_honest():
     assert scores["this model"] == pytest.approx(model.score(X_test, y_test), abs=0.01)
     assert scores["linear model"] == pytest.approx(1 - np.var(y_test - linear) / y_test.var(), abs=0.1)
     assert "held no rows out" in str(ProjectionPursuitRegressor(2).fit(X, y).summary())
+
+
+@each([ProjectionPursuitRegressor(1), SigmoidPursuitRegressor(1), ProjectionPursuitClassifier(1)])
+@pytest.mark.parametrize("sign", [1, -1])
+def test_a_weights_sign_is_that_of_its_effect(model, sign):
+    X = np.random.default_rng(0).normal(size=(500, 2))
+    y = sign * np.tanh(2 * X[:, 0] - X[:, 1]) + 0.2 * np.random.default_rng(1).normal(size=500)
+    model.fit(X, y > 0 if is_classifier(model) else y)
+    assert model.directions_[0, 0] > 0
+    for text in (str(model.summary()), model.explain(X[0]).term_labels[0], plot.curves(model)[0].get_xlabel()):
+        assert float(re.findall(r"([+-]0\.\d\d)\sx0", text)[0]) == pytest.approx(0.89 * sign, abs=0.03)
+    line = plot.curves(model)[0].lines[-1]
+    assert np.corrcoef(line.get_xdata(), line.get_ydata())[0, 1] > 0.8
+    assert np.sign(plot.loadings(model).patches[0].get_width()) == sign
 
 
 @each(REGRESSORS + VARIANTS)

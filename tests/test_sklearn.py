@@ -9,12 +9,7 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 from common import ESTIMATORS, base_for, each
 
 
-@parametrize_with_checks(
-    ESTIMATORS,
-    expected_failed_checks=lambda _: {
-        "check_sample_weight_equivalence_on_dense_data": "weights are relative, not repeats"
-    },
-)
+@parametrize_with_checks(ESTIMATORS)
 @pytest.mark.filterwarnings("ignore::ridgepursuit.ThinBandWarning")
 def test_estimator_checks(estimator, check):
     check(estimator)

@@ -42,7 +42,7 @@ void bind_options(py::module_& module) {
 }
 
 void bind_progress(py::module_& module) {
-  bind_enum<StepKind>(module, "StepKind", {"grow", "widen", "prune", "detail", "refit", "line"});
+  bind_enum<StepKind>(module, "StepKind", {"grow", "widen", "prune", "detail", "refit", "line", "thin"});
   bind_enum<StopReason>(module, "StopReason",
                         {"running", "n_terms", "max_terms", "target_loss", "exact_fit", "no_gain",
                          "too_few_rows", "constant_inputs"});

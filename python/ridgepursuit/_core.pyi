@@ -59,6 +59,7 @@ class StepKind(Enum):
     detail = 3
     refit = 4
     line = 5
+    thin = 6
 
 class StopReason(Enum):
     running = 0

@@ -23,7 +23,17 @@ Self = TypeVar("Self", bound="GreedyModel")
 
 
 #: The fields of the core's summary that a record takes as they are.
-_RECORDED = ("held_out_rows", "distinct_rows", "held_out_loss", "held_out_error", "explained_error", "linear_loss", "constant_loss", "epsilon", "w")
+_RECORDED = (
+    "held_out_rows",
+    "distinct_rows",
+    "held_out_loss",
+    "held_out_error",
+    "explained_error",
+    "linear_loss",
+    "constant_loss",
+    "epsilon",
+    "w",
+)
 
 
 def checked_weights(sample_weight: Any, rows: int, name: str = "sample_weight") -> Floats | None:
@@ -42,7 +52,18 @@ def _as_columns(values: Floats) -> Floats:
 class GreedyModel(RidgeModel):
     verbose: bool
 
-    def fit(self: Self, X: Any, y: Any, sample_weight: Any = None, X_val: Any = None, y_val: Any = None, *, sample_weight_val: Any = None, groups: Any = None, time: Any = None) -> Self:
+    def fit(
+        self: Self,
+        X: Any,
+        y: Any,
+        sample_weight: Any = None,
+        X_val: Any = None,
+        y_val: Any = None,
+        *,
+        sample_weight_val: Any = None,
+        groups: Any = None,
+        time: Any = None,
+    ) -> Self:
         """Fit the model.
 
         Parameters

@@ -145,7 +145,11 @@ def summarise(fitted: FittedModel, estimator_name: str) -> Summary:
         _scores(fitted),
         _hold_out(fitted),
         Table(
-            ("Term", "Share", "Leading weights of standardised inputs, along which the term rises (± marks a category)"),
+            (
+                "Term",
+                "Share",
+                "Leading weights of standardised inputs, along which the term rises (± marks a category)",
+            ),
             [(str(k), f"{share:.1%}", text) for k, (share, text) in enumerate(terms)],
         ),
         Table(

@@ -7,7 +7,6 @@ import numpy as np
 
 from ridgepursuit._native import Floats, core
 
-
 _TREND_POINTS = 25
 
 

@@ -14,10 +14,9 @@ namespace {
 void the_criterion_charges_for_freedom() {
   const Policy policy;
   const Criterion criterion(policy);
-  const double freedom = 20 / policy.search_charge;
-  expect_near(criterion.corrected_loss({1, 100, freedom}), 1 / 0.64, 1e-12, "generalised cross-validation");
-  expect_near(criterion.corrected_loss({1, 100, freedom, 2}), 2 / 0.64 - 1, 1e-12,
-              "the loss with a leverage");
+
+  expect_near(criterion.corrected_loss({1, 100, 20}), 1 / 0.64, 1e-12, "generalised cross-validation");
+  expect_near(criterion.corrected_loss({1, 100, 20, 2}), 2 / 0.64 - 1, 1e-12, "the loss with a leverage");
   expect(std::isfinite(criterion.corrected_loss({1, 100, 100})), "a saturated model has no loss");
   expect(criterion.merit(1, 5) > criterion.merit(1, 4), "a term is free");
 }

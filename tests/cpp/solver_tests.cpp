@@ -81,7 +81,7 @@ void the_linear_model_is_stationary(const Case& example) {
   const Setting given(example);
   const Block rows = given.rows.head(200);
   const LinearSolver solver =
-      LinearSolver(given.rows, given.set.objective(), given.runner).stiffened(5, given.runner);
+      LinearSolver(given.rows, given.set.objective(), given.runner).with_penalty(20, given.runner);
   const LinearModel line = solver.fit(rows, given.runner);
   const auto moments = [&](const Matrix& eta) {
     return rows.accumulate(rows.weights().asDiagonal() * line.objective.pull(rows.y(), eta));

@@ -12,18 +12,20 @@
 namespace ridgepursuit {
 
 enum class StepKind : std::uint8_t {
-  /// Adds a term.
+  /// Adds a term, or a few to a large model.
   grow,
   /// Moves the best model to a larger subsample of the rows.
   widen,
-  /// Removes the weakest term, or the terms' unsupported inputs.
+  /// Removes the weakest term.
   prune,
   /// Adds a curve of fine detail.
   detail,
   /// Refits the chosen terms.
   refit,
   /// Replaces the terms by the penalised linear model, or by a constant.
-  line
+  line,
+  /// Removes the inputs for which a term shows no evidence.
+  thin
 };
 
 /// Why a fit stopped adding terms.

@@ -9,7 +9,8 @@ struct Fit {
   Sum sum;
   /// Of the chosen model, before any refit; empty without held-out rows.
   Verdict verdict = {};
-  /// Without them: the loss expected on new rows, over the loss on the fitted ones.
+  double freedom = 0;
+  /// Without held-out rows: the loss expected on new rows, over the loss on the fitted ones.
   double optimism = 1;
   Summary summary = {};
 };

@@ -14,17 +14,40 @@ Floor::Floor(const Judge& judge, const Runner& runner)
     constants.push_back(constant(fold.train.head(task_->policy->growth_rows)));
   constant_ = judge.verdict(std::move(constants), runner);
   line_ = judge_line(solver_, runner);
-  // The evidence trusts the rows to be independent and the noise to be tame. Held-out rows may ask for a
-  // stronger penalty.
-  while (true) {
-    LinearSolver stiffer = solver_.stiffened(task_->policy->penalty_step, runner);
-    Verdict verdict = judge_line(stiffer, runner);
-    // A loose line nearly passes through its rows if they are few, and must then be clearly better.
-    const bool is_kept = solver_.is_loose() ? judge.gain(line_, verdict).exceeds(task_->policy->clear_errors)
-                                            : !(task_->criterion().merit(verdict.loss, 1) < line_.loss);
-    if (is_kept) break;
-    solver_ = std::move(stiffer);
-    line_ = std::move(verdict);
+  choose_penalty(runner);
+}
+
+bool Floor::try_penalty(double total, const std::function<bool(const Verdict&)>& is_better,
+                        const Runner& runner) {
+  LinearSolver other = solver_.with_penalty(total, runner);
+  Verdict verdict = judge_line(other, runner);
+  if (!is_better(verdict)) return false;
+  solver_ = std::move(other);
+  line_ = std::move(verdict);
+  return true;
+}
+
+// The evidence trusts the rows to be independent and the noise to be tame, so held-out rows may correct it.
+void Floor::choose_penalty(const Runner& runner) {
+  const Policy& policy = *task_->policy;
+  const auto gains = [&](const Verdict& other) {
+    return task_->criterion().merit(other.loss, 1) < line_.loss;
+  };
+  const auto clearly_gains = [&](const Verdict& other) {
+    return gains(other) && judge_->gain(other, line_).exceeds(policy.clear_errors);
+  };
+  const auto holds_its_own = [&](const Verdict& other) {
+    return !judge_->gain(line_, other).exceeds(policy.clear_errors);
+  };
+  const double first = solver_.total_penalty();
+  // A line without a noticeable penalty nearly passes through rows that are so few.
+  if (solver_.is_wide() && first < solver_.noticeable_penalty() &&
+      !try_penalty(solver_.noticeable_penalty(), holds_its_own, runner))
+    return;
+  while (try_penalty(solver_.total_penalty() * policy.penalty_step, gains, runner)) {
+  }
+  if (solver_.total_penalty() > first) return;
+  while (try_penalty(solver_.total_penalty() / policy.penalty_step, clearly_gains, runner)) {
   }
 }
 
@@ -74,8 +97,16 @@ void Floor::replace(Fit& fit, Sum sum, const Verdict& verdict) const {
 
 void Floor::apply(Fit& fit, const Runner& runner) const {
   if (!task_->stop_rule().is_automatic()) return;
-  const bool has_line = allows_line() && line_.loss < constant_.loss;
-  if (judge_->gain(fit.verdict, has_line ? line_ : constant_).exceeds(task_->policy->clear_errors)) return;
+  const bool has_line = allows_line() && judge_->gain(line_, constant_).exceeds(task_->policy->growth_errors);
+  // A pursuit that uses less freedom than the line is the simpler of the two, and needs no margin over it.
+  const bool is_simpler =
+      task_->policy->search_charge * fit.freedom < solver_.freedom() * real(task_->final_rows.outputs());
+  const auto beats = [&](const Verdict& simple, double errors) {
+    return judge_->gain(fit.verdict, simple).exceeds(errors);
+  };
+  if (beats(constant_, task_->policy->errors_over_start) &&
+      (!has_line || beats(line_, is_simpler ? 0 : task_->policy->clear_errors)))
+    return;
   if (has_line) {
     replace(fit, line(solver_, task_->final_rows, task_->options->update == Update::joint, runner), line_);
   } else if (!fit.sum.terms.empty()) {

@@ -18,6 +18,9 @@ class Floor {
 
  private:
   Sum constant(Block rows) const;
+  /// Takes this total penalty if `is_better(its verdict)`, and says whether it did.
+  bool try_penalty(double total, const std::function<bool(const Verdict&)>& is_better, const Runner& runner);
+  void choose_penalty(const Runner& runner);
   Verdict judge_line(const LinearSolver& solver, const Runner& runner) const;
   Sum line(const LinearSolver& solver, Block rows, bool with_draws, const Runner& runner) const;
   bool allows_line() const;

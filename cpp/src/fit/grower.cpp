@@ -18,15 +18,16 @@ double mean_loss(RowLoss loss, const FitState& state, Block rows, const Runner& 
   });
 }
 
-Evidence evidence_of(const FitState& state, Block rows, double deviance, const Policy& policy,
+Evidence evidence_of(const FitState& state, Block rows, double deviance, const Task& task,
                      const Runner& runner) {
+  const Policy& policy = *task.policy;
   const Objective& objective = state.objective;
   Evidence evidence;
   evidence.train_loss = objective.adapts()
                             ? mean_loss(&Loss::metric, state, rows.head(policy.growth_rows), runner)
                             : deviance * objective.metric_per_deviance();
   evidence.responses = effective_count(rows.weights()) * objective.responses();
-  evidence.freedom = state.freedom();
+  evidence.freedom = (task.holds_out() ? 1 : policy.search_charge) * state.freedom();
   const double unused = std::max(1 - state.freedom() / evidence.responses, policy.least_unused);
   evidence.leverage =
       objective.leverage(state.dispersion * unused * evidence.responses / real(rows.size), deviance);
@@ -54,7 +55,7 @@ double Grower::tolerance() const { return policy_->steps_per_round * task_->opti
 Trial Grower::optimised(FitState state, const Effort& effort, const Runner& runner) const {
   const Outcome outcome = update_jointly(state, rows_, effort, runner);
   const Evidence evidence =
-      evidence_of(state, rows_, outcome.deviance / rows_.weights().sum(), *policy_, runner);
+      evidence_of(state, rows_, outcome.deviance / rows_.weights().sum(), *task_, runner);
   const double corrected = task_->criterion().corrected_loss(evidence);
   const double reported = state.objective.has_several_units()
                               ? mean_loss(&Objective::reported_metric, state, rows_, runner)

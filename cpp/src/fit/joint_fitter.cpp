@@ -53,7 +53,7 @@ class JointFitter : public Fitter {
 
   Fit best() const override {
     const Trial& trial = best_.trials[0];
-    Fit fit{trial.sum(), best_.verdict, trial.optimism};
+    Fit fit{trial.sum(), best_.verdict, trial.state.freedom(), trial.optimism};
     fit.summary.history = history_;
     fit.summary.stop_reason = stop_reason_;
     fit.summary.hit_max_terms = hit_max_terms_;
@@ -68,7 +68,7 @@ class JointFitter : public Fitter {
     if (phase_ == Phase::grow) return grow(runner);
     if (phase_ == Phase::prune) return prune(runner);
     if (phase_ == Phase::detail && add_detail(runner)) return StepKind::detail;
-    return phase_ == Phase::thin && thin(runner) ? StepKind::prune : refit(runner);
+    return phase_ == Phase::thin && thin(runner) ? StepKind::thin : refit(runner);
   }
 
   Candidate judged(std::vector<Trial> trials, const Runner& runner) const {

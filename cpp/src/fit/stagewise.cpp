@@ -16,6 +16,7 @@ Stagewise::Stagewise(const Task& task, Block rows, std::optional<BandRule> band,
   if (band_ && task.options->local->init) {
     const Ensemble& init = task.options->local->init->data();
     intercept_ = init.intercept;
+    intercept_draws_ = init.intercept_draws;
     terms_ = init.terms;
     initial_terms_ = count(terms_);
   }

@@ -16,7 +16,7 @@ class Stagewise {
   StopReason limit() const { return task_.stop_rule().limit(steps(), rows_.size, train_loss_); }
 
   Index steps() const { return count(terms_) - initial_terms_; }
-  Sum sum() const { return {terms_, intercept_, rows_, train_loss_}; }
+  Sum sum() const { return {terms_, intercept_, rows_, train_loss_, intercept_draws_}; }
 
  private:
   using RowLoss = Vector (Loss::*)(const MatrixRef&, const MatrixRef&) const;
@@ -54,6 +54,8 @@ class Stagewise {
   std::unique_ptr<Search> search_;
   Random random_;
   Vector intercept_;
+  /// Those of the model that it starts from, whose terms keep theirs.
+  Matrix intercept_draws_;
   std::vector<Term> terms_;
   Index initial_terms_ = 0;
   /// The sum of the terms on the rows.

@@ -64,8 +64,9 @@ class StagewiseFitter : public Fitter {
     Fit fit{best_.sum, best_.verdict};
     const Index steps = count(best_.history);
     const Block rows = best_.sum.rows;
-    fit.optimism = task_.criterion().corrected_loss(
-        {1, real(rows.size), real(steps * (rows.inputs() + task_.policy->parameters_per_step))});
+    fit.freedom = real(steps * (rows.inputs() + task_.policy->parameters_per_step));
+    fit.optimism =
+        task_.criterion().corrected_loss({1, real(rows.size), task_.policy->search_charge * fit.freedom});
     Summary& summary = fit.summary;
     summary.history = best_.history;
     summary.stop_reason = stop_reason_;
@@ -83,7 +84,7 @@ class StagewiseFitter : public Fitter {
     if (is_sized() && !is_exhausted()) return false;
     return current_.merit < best_.merit &&
            (!task_.has_init() ||
-            judge_.gain(current_.verdict, start_.verdict).exceeds(task_.policy->errors_over_init));
+            judge_.gain(current_.verdict, start_.verdict).exceeds(task_.policy->errors_over_start));
   }
 
   bool wants_more() const {

@@ -191,11 +191,11 @@ LinearSolver::LinearSolver(Block rows, const Objective& objective, const Runner&
   }
 }
 
-LinearSolver LinearSolver::stiffened(double factor, const Runner& runner) const {
-  LinearSolver stiffer = *this;
-  stiffer.total_penalty_ = is_loose() ? noticeable_penalty() : factor * total_penalty_;
-  stiffer.follow(first_information_, runner);
-  return stiffer;
+LinearSolver LinearSolver::with_penalty(double total, const Runner& runner) const {
+  LinearSolver other = *this;
+  other.total_penalty_ = total;
+  other.follow(total_penalty_ / relative_penalty_, runner);
+  return other;
 }
 
 LinearModel LinearSolver::fit(Block rows, const Runner& runner) const {

@@ -27,28 +27,24 @@ class LinearSolver {
 
   /// The model of other rows. It keeps no trace of the first ones but the prior.
   LinearModel fit(Block rows, const Runner& runner) const;
-  /// The same with a penalty this many times stronger, or just strong enough not to be loose.
-  LinearSolver stiffened(double factor, const Runner& runner) const;
-  /// Whether the prior lets the line explain far more than the noise does.
-  bool is_loose() const { return total_penalty_ < noticeable_penalty(); }
+  /// The same with another total penalty.
+  LinearSolver with_penalty(double total, const Runner& runner) const;
+  /// Whether a fold may have fewer rows than inputs.
+  bool is_wide() const { return geometry_->inputs_per_row > 0.7; }
+  /// A line with this total penalty would explain five times as much as the noise does.
+  double noticeable_penalty() const { return geometry_->inputs_per_row * first_information_ / 5; }
+  /// The degrees of freedom of one output's coefficients.
+  double freedom() const {
+    return std::max(real(root_.rows()) - relative_penalty_ * root_.squaredNorm(), 1e-12);
+  }
   /// The prior precision of a coefficient, times the dispersion.
   double total_penalty() const { return total_penalty_; }
 
  private:
   class Problem;
 
-  /// A line with this prior would explain five times as much as the noise does.
-  double noticeable_penalty() const { return geometry_->inputs_per_row * first_information_ / 5; }
-
   /// Factorises `products_` plus the penalty over this curvature, unless that has hardly changed.
   void follow(double information, const Runner& runner);
-  /// The degrees of freedom of one output's coefficients.
-  double freedom() const {
-    return std::max(real(root_.rows()) - relative_penalty_ * root_.squaredNorm(), 1e-12);
-  }
-
-  /// Whether a fold may have fewer rows than inputs.
-  bool is_wide() const { return geometry_->inputs_per_row > 0.7; }
 
   Objective objective_;
   const Geometry* geometry_;

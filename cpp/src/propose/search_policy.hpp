@@ -24,8 +24,8 @@ struct SearchPolicy : SolverPolicy {
   Index parents = 3;
   /// The single inputs that are screened for each descent.
   Index axes_per_descent = 3;
-  /// The frequencies for one peak: at most this many, and this many over the inputs, since they rarely reach
-  /// a peak among many.
+  /// The frequencies for one peak: about one for each input, at most this many, and this many over the
+  /// inputs, since they rarely reach a peak among many.
   Index most_frequencies = 12;
   Index frequency_cells = 240;
   /// Their lengths run from 1 to 1 plus this.
@@ -66,7 +66,7 @@ struct SearchPolicy : SolverPolicy {
   /// Screening is rough, so it asks for this many times those rows and that reach.
   double screening_margin = 1.7;
   /// Screening tries this many shifts on each side for each unit of length...
-  double shifts_per_length = 3;
+  double shifts_per_length = 5;
   /// ...out to this many deviations.
   double shift_deviations = 2.4;
 

@@ -108,8 +108,8 @@ Matrix sphered_starts(const Sphered& rows, const std::vector<Vector>& parents, I
                       const Runner& runner) {
   const Index d = rows.inputs();
   const SearchPolicy& policy = *rows.policy;
-  const Index batch =
-      std::clamp<Index>(policy.frequency_cells / d, policy.ascent_cull, policy.most_frequencies);
+  const Index batch = std::clamp<Index>(std::min(d + 2, policy.frequency_cells / d), policy.ascent_cull,
+                                        policy.most_frequencies);
   const Index peaks = d > policy.most_exact_inputs ? 1 : breadth;
   const Vector first = random.normal(d, 1);
   Matrix frequencies = random.normal(d, batch * peaks);

@@ -20,8 +20,7 @@ Estimate estimate_mean(const VectorRef& values, const VectorRef& weights, const 
 }
 
 double Criterion::corrected_loss(const Evidence& evidence) const {
-  const double unused =
-      std::max(1 - policy_->search_charge * evidence.freedom / evidence.responses, policy_->least_unused);
+  const double unused = std::max(1 - evidence.freedom / evidence.responses, policy_->least_unused);
   return evidence.train_loss * (1 + evidence.leverage * (1 / square(unused) - 1));
 }
 

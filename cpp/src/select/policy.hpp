@@ -18,19 +18,21 @@ struct Policy : SearchPolicy {
   // The criterion.
 
   /// Terms were found by search, and fit this many times the noise that their degrees of freedom count.
+  /// Held-out rows show that by themselves, if there are any.
   double search_charge = 2;
   /// Each term must cut the score by this share.
   double term_cost = 0.001;
-  /// A pursuit must beat the simple models by this many standard errors.
+  /// A pursuit must beat the line by this many standard errors.
   double clear_errors = 1;
+
   /// More terms must beat fewer by this many.
   double growth_errors = 0.5;
-  /// Steps from a given model must beat it by this many, since many bands are tried.
-  double errors_over_init = 3;
+  /// A pursuit must beat its start, a constant or a given model, by this many, since it has many tries.
+  double errors_over_start = 2;
   /// A stagewise step has a parameter for each input, and this many more.
   Index parameters_per_step = 8;
 
-  /// The linear model's penalty grows by this factor while held-out rows gain.
+  /// The linear model's penalty changes by this factor while held-out rows gain.
   double penalty_step = 5;
 
   // Stopping.
