@@ -74,8 +74,9 @@ def test_c_predicts_raw_rows_as_python_does(hosts, model, tmp_path):
     columns, *results = run(hosts / "raw_host", tmp_path / "model", given=lines).splitlines()
     assert columns.startswith("income 0 0 -;gappy 0 0 -;coded 0 0 -;day 1 0 -;pair 2 2 no;colour 2 4 blue;shop 2 ")
     assert columns.endswith(model.input_names_[-1])
-    raw, encoded, deviation, outside, slope, allocated, earlier = np.loadtxt(results).T
+    raw, encoded, deviation, outside, slope, allocated, earlier, low, high = np.loadtxt(results).T
     assert_allclose([raw, deviation], model.predict(rows, return_std=True), rtol=1e-7)
+    assert_allclose([low, high], model.predict_interval(rows, 0.8), rtol=1e-7)
     assert_allclose(encoded, raw, rtol=1e-12)
     assert_allclose(slope, model.gradient(rows)[:, 0], rtol=1e-7, atol=1e-12)
     assert_array_equal(outside, model.outside(rows))

@@ -63,11 +63,14 @@ static int print_row(const rp_model* model, const double* row, rp_error* error) 
       rp_predict(model, inputs, 1, rp_n_inputs(model), &encoded, 0, error))
     return 0;
   const long allocated = allocations - before;
+  double low = 0;
+  double high = 0;
   if (rp_predict_std_raw(model, row, 1, columns, &deviation, 0, error) ||
+      rp_predict_interval_raw(model, row, 1, columns, 0.8, &low, &high, 0, error) ||
       rp_gradient_raw(model, row, 1, columns, gradient, 0, error))
     return 0;
-  printf("%.17g %.17g %.17g %d %.17g %ld %ld\n", raw, encoded, deviation, outside, gradient[0], allocated,
-         before);
+  printf("%.17g %.17g %.17g %d %.17g %ld %ld %.17g %.17g\n", raw, encoded, deviation, outside, gradient[0],
+         allocated, before, low, high);
   return 1;
 }
 
