@@ -33,7 +33,8 @@ RowSource telling_sample(Block rows, Index size, const Runner& runner) {
   std::vector<Index> chosen;
   double total = 0.5;
   for (Index i = 0; i < rows.size; ++i) {
-    for (total += chances[i]; total >= 1; --total) chosen.push_back(i);
+    total += chances[i];
+    chosen.resize(static_cast<std::size_t>(total), i);
   }
   RowSource sample(rows, chosen, runner);
   const Vector weights = entries(rows.weights().cwiseQuotient(chances), chosen);

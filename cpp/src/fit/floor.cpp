@@ -10,6 +10,7 @@ Floor::Floor(const Judge& judge, const Runner& runner)
       task_(&judge.task()),
       solver_(moment_rows(task_->final_rows), task_->objective, runner) {
   std::vector<Sum> constants;
+  constants.reserve(task_->folds.size());
   for (const Fold& fold : task_->folds)
     constants.push_back(constant(fold.train.head(task_->policy->growth_rows)));
   constant_ = judge.verdict(std::move(constants), runner);

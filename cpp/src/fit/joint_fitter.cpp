@@ -80,7 +80,11 @@ class JointFitter : public Fitter {
       candidate.train_loss += trial.train_loss / real(count(candidate.trials));
       corrected += trial.corrected_loss / real(count(candidate.trials));
     }
-    candidate.verdict = is_refitted_ ? best_.verdict : judge_.verdict(std::move(sums), runner);
+    if (is_judging()) {
+      candidate.verdict = judge_.verdict(std::move(sums), runner);
+    } else {
+      candidate.verdict = best_.verdict;
+    }
     candidate.score = is_judging() ? candidate.verdict.loss : corrected;
     return candidate;
   }

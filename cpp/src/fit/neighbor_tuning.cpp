@@ -48,7 +48,7 @@ Payload member_payload(const Member& member, Block rows, Objective loss, const R
 }
 
 /// A choice of bands, with its best blend and each query's gain in squared error.
-struct Trial {
+struct BandTrial {
   /// Infinite for a band that is not used.
   Array half_widths;
   Blend blend = {};
@@ -94,7 +94,7 @@ class Tuner {
     }
   }
 
-  Trial evaluate(const Array& half_widths) const {
+  BandTrial evaluate(const Array& half_widths) const {
     const std::vector<Index> used = used_bands(half_widths);
     const Index width = count(used) + 1;
     const FloatMatrix rows = projections_(Eigen::all, used);
@@ -112,11 +112,12 @@ class Tuner {
         }
       });
     }
-    std::vector<Trial> trials(grid_.size(), Trial{half_widths});
+    std::vector<BandTrial> trials(grid_.size(), BandTrial{half_widths});
     runner_->for_each(count(grid_), 2e3 * real(count(own_)),
                       [&](Index k) { fit_blend(sums, grid_[k], trials[k]); });
-    return *std::max_element(trials.begin(), trials.end(),
-                             [](const Trial& a, const Trial& b) { return a.gains.sum() < b.gains.sum(); });
+    return *std::max_element(trials.begin(), trials.end(), [](const BandTrial& a, const BandTrial& b) {
+      return a.gains.sum() < b.gains.sum();
+    });
   }
 
  private:
@@ -128,7 +129,7 @@ class Tuner {
   };
 
   /// The best shrinkage on a grid, with least-squares values for the gain and the pull.
-  void fit_blend(const Payload& sums, double w, Trial& trial) const {
+  void fit_blend(const Payload& sums, double w, BandTrial& trial) const {
     const Index n = count(own_);
     const Index width = sums.cols() / n;
     Blend blend{w};
@@ -183,16 +184,16 @@ Tuner thinned_tuner(std::vector<Member> members, Block rows, const Matrix& direc
 }
 
 /// One width for all ridges, all axes or both; then each band's own, where that clearly gains.
-Trial choose_bands(const Tuner& tuner, const Candidates& candidates, std::optional<double> epsilon,
-                   const Policy& policy) {
+BandTrial choose_bands(const Tuner& tuner, const Candidates& candidates, std::optional<double> epsilon,
+                       const Policy& policy) {
   const Index bands = candidates.directions.cols();
-  std::optional<Trial> best;
+  std::optional<BandTrial> best;
   for (const double width : epsilon ? std::vector{*epsilon} : policy.band_widths) {
     for (const auto& [first, end] :
          {std::pair{Index{0}, bands}, {0, candidates.ridges}, {candidates.ridges, bands}}) {
       Array half_widths = Array::Constant(bands, kInfinity);
       half_widths.segment(first, end - first) = width;
-      Trial trial = tuner.evaluate(half_widths);
+      BandTrial trial = tuner.evaluate(half_widths);
       if (!best || trial.gains.sum() > best->gains.sum()) best = std::move(trial);
     }
   }
@@ -207,7 +208,7 @@ Trial choose_bands(const Tuner& tuner, const Candidates& candidates, std::option
                            : policy.new_band_widths) {
         Array half_widths = best->half_widths;
         half_widths[b] = width;
-        Trial trial = tuner.evaluate(half_widths);
+        BandTrial trial = tuner.evaluate(half_widths);
         if (significance(trial.gains - best->gains) < policy.band_change_errors) continue;
         best = std::move(trial);
         ++changes;
@@ -224,7 +225,7 @@ Neighbors tune_neighbors(const Ensemble& model, const std::vector<Member>& membe
                          const Runner& runner) {
   const Candidates candidates = candidate_directions(model, geometry_of(rows), policy);
   const Tuner tuner = thinned_tuner(members, rows, candidates.directions, loss, options.w, policy, runner);
-  const Trial best = choose_bands(tuner, candidates, options.epsilon, policy);
+  const BandTrial best = choose_bands(tuner, candidates, options.epsilon, policy);
   const std::vector<Index> used = used_bands(best.half_widths);
   Neighbors neighbors{columns_of(candidates.directions, used), best.half_widths(used).cast<float>(),
                       FloatMatrix(rows.size, count(used)),

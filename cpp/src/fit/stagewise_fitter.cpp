@@ -111,6 +111,7 @@ class StagewiseFitter : public Fitter {
     current_.sum = runs_[0].sum();
     if (!is_choosing_) return;
     std::vector<Sum> sums;
+    sums.reserve(runs_.size());
     for (const Stagewise& run : runs_) sums.push_back(run.sum());
     current_.verdict = judge_.verdict(std::move(sums), runner);
     current_.merit = task_.criterion().merit(current_.verdict.loss, runs_[0].steps());

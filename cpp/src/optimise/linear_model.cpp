@@ -167,8 +167,8 @@ void LinearSolver::follow(double information, const Runner& runner) {
   if (factor.ok()) root_ = factor.inverse_factor(&runner);
 }
 
-LinearSolver::LinearSolver(Block rows, const Objective& objective, const Runner& runner)
-    : objective_(objective),
+LinearSolver::LinearSolver(Block rows, Objective objective, const Runner& runner)
+    : objective_(std::move(objective)),
       geometry_(&geometry_of(rows)),
       products_(smaller_products(rows)),
       root_(geometry_->whitener.transpose()) {

@@ -23,7 +23,7 @@ struct LinearModel {
 class LinearSolver {
  public:
   /// Learns the prior from these rows, by MacKay's evidence updates.
-  LinearSolver(Block rows, const Objective& objective, const Runner& runner);
+  LinearSolver(Block rows, Objective objective, const Runner& runner);
 
   /// The model of other rows. It keeps no trace of the first ones but the prior.
   LinearModel fit(Block rows, const Runner& runner) const;
