@@ -153,7 +153,7 @@ def test_terms_neither_cancel_nor_keep_idle_inputs(seed):
     terms = model.predict_terms(X)
     assert model.score(X, y) > 0.96
     assert terms.var(axis=0).sum() < 2 * terms.sum(axis=1).var()
-    assert np.mean(model.directions_[:, 3:] != 0) < 0.25
+    assert not model.directions_[0, 3:].any()
 
 
 def test_a_term_of_one_input_admits_another_that_only_all_rows_reveal():
@@ -200,6 +200,15 @@ def test_a_steep_end_is_followed_far_only_in_a_nearly_exact_fit(loss, noise, ris
     X = rng.uniform(0, 1, (2000, 1))
     model = ProjectionPursuitRegressor(1, loss=loss).fit(X, X[:, 0] ** 12 + rng.normal(0, noise, 2000))
     assert np.diff(model.predict([[X.max()], [2.0]]))[0] == pytest.approx(rise, abs=0.04)
+
+
+def test_a_wandering_curve_returns_to_its_trend(tmp_path):
+    t = np.arange(2000.0)[:, None]
+    y = np.cos(t[:, 0] / 1999 * 16 * np.pi) + t[:, 0] / 2000 + np.random.default_rng(0).normal(0, 0.3, 2000)
+    model = ProjectionPursuitRegressor(1).fit(t, y)
+    assert_allclose(model.predict([[-400], [0], [1999], [2400]]), [0, 1, 2, 1], atol=0.25)
+    model.save(tmp_path / "model")
+    assert_array_equal(load(tmp_path / "model").predict(2 * t, True), model.predict(2 * t, True))
 
 
 def test_backfitting_many_rows_refits_them_all():

@@ -165,6 +165,9 @@ def test_labels_may_be_of_any_type(name, labels):
     [
         ("groups", DAYS[1:]),
         ("groups", np.zeros(300)),
+        ("groups", np.arange(300) == 0),
+        ("time", np.arange(300) > 1),
+        ("time", np.arange(300) == 0),
         ("groups", [None, *DAYS[1:]]),
         ("groups", [np.nan, *DAYS[1:].astype(str)]),
         ("time", np.ones(300)),
@@ -176,6 +179,15 @@ def test_labels_may_be_of_any_type(name, labels):
 def test_bad_labels_are_named(name, values):
     with pytest.raises(ValueError, match=name):
         ProjectionPursuitRegressor().fit(*base()[:2], **{name: values})
+
+
+@pytest.mark.parametrize("name", ["groups", "time"])
+def test_a_class_that_only_held_out_rows_have_does_not_flatten_the_others(name):
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(300, 4))
+    y = np.r_[2 * X[:290, 0] + rng.logistic(size=290) > 0, np.full(10, 2)]
+    model = ProjectionPursuitClassifier().fit(X, y, **{name: np.arange(300) // 60})
+    assert np.ptp(model.predict_proba(X)[:, 1]) > 0.8
 
 
 def test_rows_without_weight_need_no_label():

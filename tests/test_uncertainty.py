@@ -43,6 +43,29 @@ def test_intervals_stay_within_the_domain(loss):
     assert (low < high).all()
 
 
+def test_an_interval_of_rare_counts_holds_zero():
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(400, 2))
+    model = ProjectionPursuitRegressor(loss="poisson").fit(X, rng.poisson(np.exp(X[:, 0] - 2)))
+    assert not model.predict_interval(X)[0][model.predict(X) < 1].any()
+
+
+@pytest.mark.parametrize(
+    ("rows", "columns", "settings"),
+    [
+        (60, 200, {"n_terms": 1}),
+        (60, 200, {"n_terms": 1, "update": "pure"}),
+        (400, 4, {"n_terms": 30, "update": "relaxed"}),
+    ],
+)
+def test_a_given_size_that_uses_up_its_rows_still_has_honest_intervals(rows, columns, settings):
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(rows + 1000, columns))
+    y = X.sum(axis=1) / np.sqrt(columns) + 0.5 * rng.normal(size=len(X))
+    model = ProjectionPursuitRegressor(**settings).fit(X[:rows], y[:rows])
+    assert 0.75 < coverage(model, X[rows:], y[rows:]) < 0.99
+
+
 def test_intervals_of_several_responses():
     X, y, X_test, y_test = base(n=1000)
     model = ProjectionPursuitRegressor().fit(X, np.c_[y, -1000 * y])

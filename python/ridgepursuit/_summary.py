@@ -94,7 +94,7 @@ class Summary:
 
 
 def _with_error(text: str, error: float, form: str) -> str:
-    return f"{text} ± {error:{form}}" if np.isfinite(error) else text
+    return f"{text} ± {error:{form}}" if 0 < error < np.inf else text
 
 
 def _scores(fitted: FittedModel) -> Table:

@@ -30,6 +30,7 @@ class Bag {
  private:
   /// Fills in the task's folds and final rows.
   Task planned(Task task, const TrainingSet& set, Index number, const Runner& runner);
+  bool needs_judging(const Fit& fit) const;
   Vector held_out_shift(const HeldRows& held) const;
 
   HoldOut hold_out_ = HoldOut::none;

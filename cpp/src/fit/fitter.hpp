@@ -34,4 +34,9 @@ class Fitter {
 std::unique_ptr<Fitter> make_joint_fitter(const Judge& judge, const Runner& runner);
 std::unique_ptr<Fitter> make_stagewise_fitter(const Judge& judge, const Runner& runner);
 
+inline std::unique_ptr<Fitter> make_fitter(const Judge& judge, const Runner& runner) {
+  return (judge.task().options->update == Update::joint ? make_joint_fitter : make_stagewise_fitter)(judge,
+                                                                                                     runner);
+}
+
 }  // namespace ridgepursuit

@@ -99,14 +99,15 @@ void Floor::replace(Fit& fit, Sum sum, const Verdict& verdict) const {
 void Floor::apply(Fit& fit, const Runner& runner) const {
   if (!task_->stop_rule().is_automatic()) return;
   const bool has_line = allows_line() && judge_->gain(line_, constant_).exceeds(task_->policy->growth_errors);
-  // A pursuit that uses less freedom than the line is the simpler of the two, and needs no margin over it.
+  // A pursuit that uses less freedom than the line is the simpler of the two, and the line must beat it
+  // instead.
   const bool is_simpler =
       task_->policy->search_charge * fit.freedom < solver_.freedom() * real(task_->final_rows.outputs());
   const auto beats = [&](const Verdict& simple, double errors) {
     return judge_->gain(fit.verdict, simple).exceeds(errors);
   };
-  if (beats(constant_, task_->policy->errors_over_start) &&
-      (!has_line || beats(line_, is_simpler ? 0 : task_->policy->clear_errors)))
+  if (beats(constant_, task_->policy->errors_over_constant) &&
+      (!has_line || beats(line_, is_simpler ? -task_->policy->growth_errors : task_->policy->clear_errors)))
     return;
   if (has_line) {
     replace(fit, line(solver_, task_->final_rows, task_->options->update == Update::joint, runner), line_);

@@ -12,7 +12,10 @@ struct Candidate {
   Verdict verdict = {};
   /// Means over the folds.
   double train_loss = 0;
+
   double score = 0;
+  /// The training loss, corrected for freedom that was found by search.
+  double charged_loss = 0;
 
   Index size() const {
     Index most = 0;
@@ -79,6 +82,8 @@ class JointFitter : public Fitter {
       sums.push_back(trial.sum());
       candidate.train_loss += trial.train_loss / real(count(candidate.trials));
       corrected += trial.corrected_loss / real(count(candidate.trials));
+      candidate.charged_loss +=
+          trial.train_loss * std::pow(trial.optimism, policy_.search_charge) / real(count(candidate.trials));
     }
     if (is_judging()) {
       candidate.verdict = judge_.verdict(std::move(sums), runner);
@@ -119,8 +124,12 @@ class JointFitter : public Fitter {
   /// With more terms, its gain must also stand out from the noise of the held-out rows.
   bool beats(const Candidate& challenger, const Candidate& holder) const {
     if (!(merit(challenger) < merit(holder))) return false;
-    return !is_judging() || challenger.size() <= holder.size() ||
-           judge_.gain(challenger.verdict, holder.verdict).exceeds(policy_.growth_errors);
+    if (!is_judging() || challenger.size() <= holder.size()) return true;
+    // Under squared error, the training rows can also tell a lucky term from a real one.
+    if (task_.objective.is_least_squares() && !task_.objective.has_several_units() &&
+        challenger.charged_loss > holder.charged_loss)
+      return false;
+    return judge_.gain(challenger.verdict, holder.verdict).exceeds(policy_.growth_errors);
   }
 
   /// Keeps the current model if it is the best so far.

@@ -7,6 +7,13 @@
 namespace ridgepursuit {
 namespace {
 
+/// 1 for the rows whose class was there to be learnt. The others would only ask every model to be unsure, so
+/// they get next to nothing.
+Array has_known_class(Block held, Block train) {
+  const Vector is_known = (cross(train.y(), train.weights()).array() > 0).cast<double>();
+  return product(held.y(), is_known).array() + 1e-9;
+}
+
 Vector distances_from_center(const Task& task, Block rows) {
   const Matrix& whitener = task.spec->geometry().whitener;
   const Vector center = cross(whitener, task.center);
@@ -27,6 +34,8 @@ Judge::Judge(const Task& task) : task_(&task) {
     const Block held = held_[k];
     y_.middleRows(first, held.size) = held.y();
     weights_.segment(first, held.size) = held.weights();
+    if (task.objective.link() == Link::softmax)
+      weights_.segment(first, held.size).array() *= has_known_class(held, task.folds[k].train);
     if (is_local) distances.segment(first, held.size) = distances_from_center(task, held);
     const std::vector<Index>& units = task.folds[k].held_units;
     units_.insert(units_.end(), units.begin(), units.begin() + std::min(held.size, count(units)));

@@ -104,8 +104,10 @@ void measure_noise(Ensemble& data, const std::vector<BagResult>& bags, Block row
   const Matrix model_variances = link_variance(data, rows.head(kPosteriorRows).dense(scratch), runner);
   const auto size = static_cast<Index>(std::lround(effective_count(unseen.weights)));
   Calibration calibration{objective.link_limits(), Matrix(std::min(size, kMostQuantiles), data.outputs()),
-                          effective_count(rows.weights())};
+                          Vector(data.outputs()), effective_count(rows.weights())};
   for (Index k = 0; k < data.outputs(); ++k) {
+    calibration.least_positive[k] =
+        (rows.y().col(k).array() > 0).select(rows.y().col(k), kInfinity).minCoeff();
     NoiseCurve& noise = data.noise[k] =
         noise_curve(has_held_rows ? unseen.with(fitted, k) : unseen, k, policy);
     // The errors include the model's own, which the posterior adds at each row. But they are never less

@@ -84,7 +84,7 @@ class StagewiseFitter : public Fitter {
     if (is_sized() && !is_exhausted()) return false;
     return current_.merit < best_.merit &&
            (!task_.has_init() ||
-            judge_.gain(current_.verdict, start_.verdict).exceeds(task_.policy->errors_over_start));
+            judge_.gain(current_.verdict, start_.verdict).exceeds(task_.policy->errors_over_init));
   }
 
   bool wants_more() const {

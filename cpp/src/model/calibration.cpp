@@ -22,7 +22,7 @@ double Calibration::quantile(Index output, double level) const {
 bool Calibration::is_consistent(Index outputs) const {
   return link_limits.rows() == 2 && link_limits.cols() == outputs &&
          (link_limits.row(0).array() <= link_limits.row(1).array()).all() && quantiles.rows() > 0 &&
-         quantiles.cols() == outputs && rows > 0;
+         quantiles.cols() == outputs && least_positive.size() == outputs && rows > 0;
 }
 
 }  // namespace ridgepursuit

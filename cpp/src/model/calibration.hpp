@@ -10,6 +10,8 @@ struct Calibration {
   Matrix link_limits;
   /// Quantiles of the held-out errors over their deviations, at evenly spaced levels: levels by outputs.
   Matrix quantiles;
+  /// Each output's least positive standardised response, such as a count of 1.
+  Vector least_positive;
   /// The effective number of training rows.
   double rows = 1;
 

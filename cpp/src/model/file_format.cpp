@@ -178,11 +178,7 @@ class FileReader {
     for (Index left = bounded(2); left > 0; --left) {
       Vector knots;
       get(knots);
-      const Index gaps = knots.size() - 1;
-      require(gaps >= 1 && gaps < SplineBasis::kMaxKnots && (knots.array().abs() < 1e100).all() &&
-                  (knots.tail(gaps) - knots.head(gaps)).minCoeff() >
-                      1e-50 + SplineBasis::kLeastGap * std::abs(knots[gaps] - knots[0]) / real(gaps),
-              "the model is damaged: bad knots");
+      require(SplineBasis::accepts(knots), "the model is damaged: bad knots");
       size *= bases.emplace_back(std::make_shared<const SplineBasis>(std::move(knots)))->size();
     }
     const Mother mother{static_cast<int>(bounded(kMaxRidgeletOrder))};

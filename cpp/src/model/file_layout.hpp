@@ -55,7 +55,7 @@ void transfer_model(File& file, DataType& data) {
   file.section("imputer", data.imputer,
                [&](auto& imputer) { file(imputer.diagonal, imputer.factors, imputer.weights); });
   file.section("calibration", data.calibration, [&](auto& calibration) {
-    file(calibration.link_limits, calibration.quantiles, calibration.rows);
+    file(calibration.link_limits, calibration.quantiles, calibration.least_positive, calibration.rows);
   });
 }
 

@@ -2,6 +2,13 @@
 
 namespace ridgepursuit {
 
+bool SplineBasis::accepts(const Vector& knots) {
+  const Index gaps = knots.size() - 1;
+  return gaps >= 1 && gaps < kMaxKnots && (knots.array().abs() < 1e100).all() &&
+         (knots.tail(gaps) - knots.head(gaps)).minCoeff() >
+             1e-50 + kLeastGap * std::abs(knots[gaps] - knots[0]) / real(gaps);
+}
+
 SplineBasis::SplineBasis(Vector knots)
     : knots_(std::move(knots)), ends_(knots_.size() + 1), start_(knots_[0]) {
   pieces_.resize(intervals() + 2);

@@ -30,6 +30,8 @@ class SplineBasis {
     }
   };
 
+  /// Whether these knots are within the limits above.
+  static bool accepts(const Vector& knots);
   explicit SplineBasis(Vector knots);
 
   const Vector& knots() const { return knots_; }

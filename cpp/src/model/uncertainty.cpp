@@ -88,9 +88,14 @@ void RawModel::predict_interval(InputMatrix x, double coverage, OutputMatrix low
     const double below = quantile((1 - coverage) / 2);
     const double above = quantile((1 + coverage) / 2);
     const double least = data.link == Link::log ? std::exp(data.bounded(-kInfinity, k)) : -kInfinity;
+    // No count lies between 0 and 1, so a bound there would only leave out the zeros.
+    const double gap = data.link == Link::log && data.calibration
+                           ? data.calibration->least_positive[k] * std::exp(data.scaling.y_center[k])
+                           : 0;
     for (Index i = 0; i < x.rows; ++i) {
       const double mean = low(i, k);
       low(i, k) = std::max(mean + below * high(i, k), least);
+      if (least == 0 && low(i, k) < gap) low(i, k) = 0;
       high(i, k) = std::max(mean + above * high(i, k), least);
     }
   }

@@ -21,13 +21,14 @@ Matrix class_mixes(const Matrix& probabilities, Index k, Index mixes, Index firs
     const double left = p.sum() + 1e-300;
     if (stands_for_rest) {
       Random random(first_draw + i);
-      for (Index c = 0; c < classes; ++c) mix[c] = std::sqrt(p[c]) * (random.next() % 2 == 0 ? 1 : -1);
+      mix = p.cwiseSqrt();
+      for (double& entry : mix) entry *= static_cast<double>(random.next() & 2U) - 1;
       mix -= mix.sum() / left * p;
     } else {
       const Index likeliest = std::max_element(p.begin(), p.end()) - p.begin();
       const double own = std::exchange(p[likeliest], 0);
       const double rest = p.sum() + 1e-300;
-      mix = -p / rest;
+      mix = p * (-1 / rest);
       mix[likeliest] = 1;
       mix *= std::sqrt(own * rest / left);
     }

@@ -30,10 +30,11 @@ bool price_cancelling(FitState& state, Block rows, const Runner& runner) {
     eta.middleRows(std::exchange(first, first + part.size), part.size) = block.eta;
   });
   const double of_sum = total_variance(some, eta);
-  const bool cancels = total_variance(some, values) > policy.most_cancelling * of_sum &&
-                       state.variance_price < policy.most_variance_price;
-
-  if (cancels) state.variance_price = std::max(2 * state.variance_price, policy.first_variance_price);
+  const double excess = total_variance(some, values) / (policy.most_cancelling * of_sum + 1e-300);
+  const bool cancels = excess > 1 && state.variance_price < policy.most_variance_price;
+  if (cancels)
+    state.variance_price = std::clamp(2 * excess * state.variance_price, policy.first_variance_price,
+                                      policy.most_variance_price);
   // The price is a share of the deviance, for each of the working response's variances that a curve has.
   const double deviance = some.mean(state.objective.deviance(some.y(), eta));
   const double noise =

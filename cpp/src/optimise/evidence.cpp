@@ -12,7 +12,8 @@ double within_factor(double value, double previous, double factor) {
 void update_input_priors(FitState& state, const std::vector<RidgePosterior>& posteriors) {
   const SolverPolicy& policy = *state.policy;
   const Geometry& geometry = state.ridges[0].spec->geometry();
-  const Index d = geometry.covariance().rows();
+  const Array caution = 1 + (real(policy.least_units) / geometry.pooled(geometry.effective_rows)).square();
+  const Index d = caution.size();
   Array squares = Array::Zero(d);
   Array determined = Array::Zero(d);
   std::vector<Array> own(state.ridges.size());
@@ -24,7 +25,8 @@ void update_input_priors(FitState& state, const std::vector<RidgePosterior>& pos
     determined += scattered(own[m], ridge.support, d).array();
     ridge.direction_freedom = std::max(own[m].sum() - (ridge.shape().is_atom() ? 0 : dims), 0.0);
   }
-  const double pooling = policy.input_pooling + policy.pooling_per_input_a_row * geometry.inputs_per_row;
+  const Array pooling =
+      (policy.input_pooling + policy.pooling_per_input_a_row * geometry.inputs_per_row) * caution;
   const double overall = squares.sum() / std::max(determined.sum(), policy.least_determined);
   const Array by_input =
       (geometry.pooled(squares) + pooling * overall) / (geometry.pooled(determined) + pooling);
@@ -37,7 +39,10 @@ void update_input_priors(FitState& state, const std::vector<RidgePosterior>& pos
     const Array group_determined = on_support(geometry.pooled(scattered(own[m], ridge.support, d)));
     const Array group_squares = on_support(geometry.pooled(ridge.squared_weights()));
 
-    ridge.precisions = ((group_determined + 1) / (group_squares + expected)).max(1e-6).min(1e10);
+    ridge.precisions =
+        ((group_determined + on_support(caution)) / (group_squares + on_support(caution) * expected))
+            .max(1e-6)
+            .min(1e10);
   }
 }
 
@@ -77,7 +82,7 @@ void update_curve_prior(Ridge& ridge, const Matrix& covariance, double informati
     const double size = std::max(c.dot(product(penalty, c).col(0)), 1e-300);
     strength = std::min(within_factor(freedom / size, strength, policy.most_strength_change),
                         policy.most_strength * information);
-    if (k == 0) strength = std::max(strength, 1 / square(policy.most_curve_size));
+
     if (k > 0) strength = std::min(strength, 1e12 * ridge.strengths[0] / penalty.trace());
   }
 }

@@ -5,7 +5,8 @@ namespace ridgepursuit {
 Matrix Ridge::coefficient_precision() const {
   Matrix precision = strengths[0] * penalties->front();
   for (Index k = 1; k < strengths.size(); ++k) precision += strengths[k] * (*penalties)[k];
-  if (variance_strength > 0) precision += variance_strength * *variance_form;
+  if (variance_form)
+    precision += (variance_strength + spec->policy().least_variance_strength) * *variance_form;
   return precision;
 }
 

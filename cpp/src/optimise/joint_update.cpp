@@ -12,12 +12,14 @@ namespace {
 /// The first ridge of each group, newest group first, after the ridge count.
 /// A direction counts as having at most `most_inputs`.
 std::vector<Index> group_bounds(const FitState& state, Index most_inputs) {
+  // Several outputs make J'J dearer, and smaller groups repay more.
+  const Index most = state.policy->most_dense_parameters / (state.objective.mixes() > 2 ? 2 : 1);
   std::vector<Index> bounds{count(state.ridges)};
   for (Index m = bounds[0] - 1, size = 0; m >= 0; --m) {
     const Ridge& ridge = state.ridges[m];
     const Index parameters = std::min(count(ridge.support), most_inputs) * ridge.term.dims() +
                              ridge.shape().coefficients().size() + ridge.term.loadings.size();
-    if (size > 0 && size + parameters > state.policy->most_dense_parameters) {
+    if (size > 0 && size + parameters > most) {
       bounds.push_back(m + 1);
       size = 0;
     }
@@ -79,9 +81,11 @@ Outcome update_jointly(FitState& state, Block rows, const Effort& effort, const 
   // others move.
   const bool moves_all = is_settled || state.ridges.back().shape().is_atom() ||
                          (rows.size < policy.small_sample_rows && state.is_nearly_exact());
-  for (int round = 0, converged = 0; converged == 0 && round < effort.rounds; ++round) {
-    const bool cancels =
-        is_settled && (round % 2 == 0 || state.variance_price > 0) && price_cancelling(state, rows, runner);
+  for (int round = 0, converged = 0;; ++round) {
+    const bool is_over = converged != 0 || round >= effort.rounds;
+    // No model is left to be scored with curves that cancel.
+    const bool cancels = is_settled && (round == 0 || is_over) && price_cancelling(state, rows, runner);
+    if (is_over && !cancels) break;
     const bool changed =
         adapt(state, moves_all ? 0 : ridges - 1, rows, round % 2 == (is_settled ? 0 : 1), runner);
     const std::vector<Index> bounds =
@@ -101,7 +105,7 @@ Outcome update_jointly(FitState& state, Block rows, const Effort& effort, const 
     }
 
     // An exact fit's priors fade with its dispersion, so rounds go on while that halves.
-    if (cancels || state.dispersion < dispersion / 2) converged = 0;
+    if (state.dispersion < dispersion / 2) converged = 0;
   }
   outcome.deviance = problem->deviance();
   return outcome;

@@ -59,9 +59,9 @@ struct SolverPolicy : ObjectivePolicy {
   double most_strength_change = 10;
   /// A penalty of this many times the data's precision already holds a curve still.
   double most_strength = 30;
-  /// The prior deviation of a curve's values is at most this, or separable classes would let it grow without
-  /// end.
-  double most_curve_size = 3;
+  /// A curve's variance over the rows has at least this prior precision, or separable classes would let it
+  /// grow without end.
+  double least_variance_strength = 1;
   /// A new curve's penalties start at this share of a row's precision, and are updated this often.
   double first_strength = 0.1;
   int first_curve_rounds = 4;
@@ -75,7 +75,7 @@ struct SolverPolicy : ObjectivePolicy {
   /// price, which rises up to this.
   double most_cancelling = 1.6;
   double first_variance_price = 0.003;
-  double most_variance_price = 0.2;
+  double most_variance_price = 3;
 
   // Knots.
 

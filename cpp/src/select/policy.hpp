@@ -11,14 +11,15 @@ struct Policy : SearchPolicy {
   /// With fewer effective rows than this, they are split into this many folds, which all judge a model.
   double few_rows = 1200;
   Index few_rows_folds = 4;
-  /// A local fit is tuned on the held-out rows nearest its centre: this many, or one in this many.
+  /// A local fit is tuned on the held-out rows nearest its centre: this many, or one in this many. No fewer
+  /// judge a fit after all.
   Index least_tuning_rows = 50;
   Index tuning_row_divisor = 8;
 
   // The criterion.
 
   /// Terms were found by search, and fit this many times the noise that their degrees of freedom count.
-  /// Held-out rows show that by themselves, if there are any.
+  ///
   double search_charge = 2;
   /// Each term must cut the score by this share.
   double term_cost = 0.001;
@@ -27,8 +28,11 @@ struct Policy : SearchPolicy {
 
   /// More terms must beat fewer by this many.
   double growth_errors = 0.5;
-  /// A pursuit must beat its start, a constant or a given model, by this many, since it has many tries.
-  double errors_over_start = 2;
+
+  /// A pursuit has many tries, and must beat a constant by this many; a local one has more, and must beat its
+  /// start by this many.
+  double errors_over_constant = 2;
+  double errors_over_init = 3;
   /// A stagewise step has a parameter for each input, and this many more.
   Index parameters_per_step = 8;
 
@@ -89,8 +93,13 @@ struct Policy : SearchPolicy {
   int pilot_terms = 6;
   // Measuring the finished model.
 
+  /// Without held-out rows, a fit whose errors must be inflated by more than this is judged on some after
+  /// all.
+  double most_optimism = 2;
   /// A curve is straight if a line explains this share of it.
   double straight_share = 0.995;
+  /// A noisy curve that turns this often wanders, and its last value says little of what lies beyond.
+  Index wandering_turns = 6;
   /// The noise has sqrt(rows) / this bins, each leaning on the whole by this many rows.
   double noise_bin_divisor = 6;
 

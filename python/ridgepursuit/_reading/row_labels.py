@@ -17,7 +17,7 @@ def _cells(values: Any, name: str, rows: int) -> Cells:
     if array.shape not in ((rows,), (rows, 1)):
         raise ValueError(f"{name} must have one value for each of the {rows} rows of X; its shape is {array.shape}")
     if np.ma.is_masked(values):
-        array = np.where(values.mask, None, array)
+        array = np.array(values.tolist(), dtype=object)
     return array_cells(array.ravel(), name)
 
 
