@@ -3,6 +3,9 @@
 namespace ridgepursuit {
 namespace {
 
+/// A cubic spline is level after this many equal coefficients.
+constexpr Index kMore = 3;
+
 /// A curve at evenly spaced points of its training range.
 struct CurveSample {
   static constexpr Index kPoints = 64;
@@ -35,10 +38,7 @@ void limit(Shape& shape, Index axis, double low, double high) {
 
 /// Leads the curve back to its trend over a few more knots at each end, where it stays. Within its knots it
 /// does not change. Returns false, having done nothing, if they miss its range or are too uneven to go on.
-bool return_to_trend(Term& term, const CurveSample& curve) {
-  // A cubic spline is level after this many equal coefficients.
-  constexpr Index kMore = 3;
-  Shape& shape = term.inside.shape;
+bool return_to_trend(Shape& shape, const CurveSample& curve) {
   const Vector& knots = shape.bases()[0]->knots();
   const Index last = knots.size() - 1;
   const Vector steps = Vector::LinSpaced(kMore, 1, kMore);
@@ -46,7 +46,8 @@ bool return_to_trend(Term& term, const CurveSample& curve) {
   longer << knots[0] - (knots[1] - knots[0]) * steps.reverse().array(), knots,
       knots[last] + (knots[last] - knots[last - 1]) * steps.array();
   const double slack = 0.01 * (knots[last] - knots[0]) / real(last);
-  if (term.low[0] < knots[0] - slack || term.high[0] > knots[last] + slack || !SplineBasis::accepts(longer))
+  if (curve.t.minCoeff() < knots[0] - slack || curve.t.maxCoeff() > knots[last] + slack ||
+      !SplineBasis::accepts(longer))
     return false;
 
   const Index size = shape.coefficients().size();
@@ -55,14 +56,18 @@ bool return_to_trend(Term& term, const CurveSample& curve) {
       Vector::Constant(kMore, curve.trend[CurveSample::kPoints - 1]);
   shape = Shape({std::make_shared<const SplineBasis>(longer)}, std::move(coefficients));
   limit(shape, 0, longer[0], longer[longer.size() - 1]);
-  if (term.draws.size() == 0) return true;
+  return true;
+}
+
+/// Makes room in the term's draws for those knots' coefficients, which do not vary.
+void widen_draws(Term& term) {
+  const Index size = term.inside.shape.coefficients().size() - 2 * kMore;
   Matrix draws = Matrix::Zero(term.draws.rows() + 2 * kMore, term.draws.cols());
   const Index before = term.directions.size();
   draws.topRows(before) = term.draws.topRows(before);
   draws.middleRows(before + kMore, size) = term.draws.middleRows(before, size);
   draws.bottomRows(term.loadings.size()) = term.draws.bottomRows(term.loadings.size());
   term.draws = std::move(draws);
-  return true;
 }
 
 /// Lets a curve run on by a margin of its range, or less where it is steep. A straight one has no limit but
@@ -97,12 +102,17 @@ void shape_ends(Term& term, double noise, const Policy& policy) {
     }
     return;
   }
-  const auto sample = [&](const Shape& shape) { return CurveSample(shape, term.low[0], term.high[0]); };
-  const CurveSample curve = sample(term.inside.shape);
-  const bool wanders = curve.turns() >= policy.wandering_turns && curve.straightness <= policy.straight_share;
-  if (wanders && !term.band && noise > policy.nearly_exact_dispersion && return_to_trend(term, curve)) return;
-  level_off(term.inside.shape, curve, noise, policy);
-  if (term.band) level_off(term.band->outside.shape, sample(term.band->outside.shape), noise, policy);
+  // Returns whether it added knots.
+  const auto shape_curve = [&](Shape& shape) {
+    const CurveSample curve(shape, term.low[0], term.high[0]);
+    const bool wanders =
+        curve.turns() >= policy.wandering_turns && curve.straightness <= policy.straight_share;
+    if (wanders && noise > policy.nearly_exact_dispersion && return_to_trend(shape, curve)) return true;
+    level_off(shape, curve, noise, policy);
+    return false;
+  };
+  if (shape_curve(term.inside.shape) && term.draws.size() > 0) widen_draws(term);
+  if (term.band) shape_curve(term.band->outside.shape);
 }
 
 }  // namespace ridgepursuit

@@ -106,7 +106,7 @@ void Floor::apply(Fit& fit, const Runner& runner) const {
   const auto beats = [&](const Verdict& simple, double errors) {
     return judge_->gain(fit.verdict, simple).exceeds(errors);
   };
-  if (beats(constant_, task_->policy->errors_over_constant) &&
+  if (beats(constant_, task_->policy->sure_errors) &&
       (!has_line || beats(line_, is_simpler ? -task_->policy->growth_errors : task_->policy->clear_errors)))
     return;
   if (has_line) {

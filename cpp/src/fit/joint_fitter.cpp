@@ -10,9 +10,8 @@ namespace {
 struct Candidate {
   std::vector<Trial> trials;
   Verdict verdict = {};
-  /// Means over the folds.
+  /// Losses are means over the folds.
   double train_loss = 0;
-
   double score = 0;
   /// The training loss, corrected for freedom that was found by search.
   double charged_loss = 0;
@@ -212,13 +211,15 @@ class JointFitter : public Fitter {
     return true;
   }
 
-  /// Drops the best model's unsupported inputs, unless that costs more than a term would.
+  /// Drops the best model's unsupported inputs, unless the model with them is clearly better.
   bool thin(const Runner& runner) {
     phase_ = Phase::refit;
     if (!stop_rule_.is_automatic() || best_.size() == 0) return false;
     Candidate thinner = moved(
         best_, runner, [&](Grower& grower, Trial trial) { return grower.thinned(std::move(trial), runner); });
-    if (!(thinner.score < task_.criterion().merit(best_.score, 1))) return false;
+    const bool costs = !(thinner.score < task_.criterion().merit(best_.score, 1));
+    if (costs && (!is_judging() || judge_.gain(best_.verdict, thinner.verdict).exceeds(policy_.sure_errors)))
+      return false;
     best_ = current_ = std::move(thinner);
     return true;
   }

@@ -16,9 +16,9 @@ double total_variance(Block rows, const Matrix& values) {
 
 }  // namespace
 
-bool price_cancelling(FitState& state, Block rows, const Runner& runner) {
+bool price_cancelling(FitState& state, Block rows, bool may_fall, const Runner& runner) {
   const SolverPolicy& policy = *state.policy;
-  if (state.ridges.size() < 2 || state.ridges[0].shape().is_atom()) return false;
+  if (state.ridges.empty() || state.ridges[0].shape().is_atom()) return false;
   const Block some = rows.head(policy.small_sample_rows);
   Matrix values(some.size, count(state.ridges));
   Matrix eta(some.size, some.outputs());
@@ -35,6 +35,8 @@ bool price_cancelling(FitState& state, Block rows, const Runner& runner) {
   if (cancels)
     state.variance_price = std::clamp(2 * excess * state.variance_price, policy.first_variance_price,
                                       policy.most_variance_price);
+  if (excess <= 1 && may_fall)
+    state.variance_price = state.variance_price > policy.first_variance_price ? state.variance_price / 8 : 0;
   // The price is a share of the deviance, for each of the working response's variances that a curve has.
   const double deviance = some.mean(state.objective.deviance(some.y(), eta));
   const double noise =

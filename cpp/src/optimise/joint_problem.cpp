@@ -92,18 +92,19 @@ void JointProblem::add_prior(Index m) {
 Vector JointProblem::damped_step(double damping) const {
   // Each block is damped by its own curvature, which respects correlated inputs.
   Matrix damped = hessian_;
-  const auto damp = [&](Index slot, Index size) {
+  const auto damp = [&](Index slot, Index size, double floor) {
     const auto own = gram_.block(slot, slot, size, size);
     damped.block(slot, slot, size, size) += damping * own;
-    damped.diagonal().segment(slot, size).array() += damping * state_.dispersion;
+    damped.diagonal().segment(slot, size).array() +=
+        damping * (floor * own.diagonal().mean() + state_.dispersion);
   };
   for (Index m = 0; m < count(layout_.ridges); ++m) {
     const Ridge& ridge = state_.ridges[m];
-    damp(layout_.ridges[m].directions, layout_.spaces[m].size() * ridge.term.dims());
-    damp(layout_.ridges[m].coefficients, ridge.shape().coefficients().size());
-    if (layout_.loadings > 0) damp(layout_.ridges[m].loadings, layout_.loadings);
+    damp(layout_.ridges[m].directions, layout_.spaces[m].size() * ridge.term.dims(), 0);
+    damp(layout_.ridges[m].coefficients, ridge.shape().coefficients().size(), policy().damping_floor);
+    if (layout_.loadings > 0) damp(layout_.ridges[m].loadings, layout_.loadings, policy().damping_floor);
   }
-  damp(layout_.intercept, state_.intercept.size());
+  damp(layout_.intercept, state_.intercept.size(), 0);
   const Cholesky factor(std::move(damped));
   return factor.ok() ? factor.solve(descent_) : Vector::Constant(layout_.size, kNaN);
 }

@@ -84,7 +84,8 @@ Outcome update_jointly(FitState& state, Block rows, const Effort& effort, const 
   for (int round = 0, converged = 0;; ++round) {
     const bool is_over = converged != 0 || round >= effort.rounds;
     // No model is left to be scored with curves that cancel.
-    const bool cancels = is_settled && (round == 0 || is_over) && price_cancelling(state, rows, runner);
+    const bool cancels =
+        is_settled && (round == 0 || is_over) && price_cancelling(state, rows, round == 0, runner);
     if (is_over && !cancels) break;
     const bool changed =
         adapt(state, moves_all ? 0 : ridges - 1, rows, round % 2 == (is_settled ? 0 : 1), runner);

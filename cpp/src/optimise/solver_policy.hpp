@@ -24,6 +24,8 @@ struct SolverPolicy : ObjectivePolicy {
   int steps_per_round = 2;
   int most_failed_steps = 5;
   double first_damping = 1e-2;
+  /// Curves and loadings are also damped by this share of their mean curvature, since some have none.
+  double damping_floor = 0.1;
   /// Beyond this many parameters a dense Hessian is too slow, and terms are optimised in groups.
   Index most_dense_parameters = 800;
   /// A direction with more inputs is cheaper to move by many narrow steps than by a few exact ones.

@@ -29,9 +29,10 @@ struct Policy : SearchPolicy {
   /// More terms must beat fewer by this many.
   double growth_errors = 0.5;
 
-  /// A pursuit has many tries, and must beat a constant by this many; a local one has more, and must beat its
-  /// start by this many.
-  double errors_over_constant = 2;
+  /// A pursuit has many tries, and must beat a constant by this many. So must inputs that show no evidence
+  /// earn their place.
+  double sure_errors = 2;
+  /// Local steps have more tries still, and must beat a given start by this many.
   double errors_over_init = 3;
   /// A stagewise step has a parameter for each input, and this many more.
   Index parameters_per_step = 8;
