@@ -94,6 +94,15 @@ def test_a_few_large_claims_grow_no_spike(seed):
     assert model.predict(X[4000:]).max() < 3 * np.exp(0.72) * rate.max()
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_a_gain_that_a_few_large_responses_carry_still_counts(seed):
+    rng = np.random.default_rng(seed)
+    X = rng.uniform(-1, 1, (200, 2))
+    X[:4, 1] = [-3, 3, -3, 3]
+    y = X[:, 1] ** 4 + 0.1 * rng.normal(size=200)
+    assert ProjectionPursuitRegressor().fit(X, y).score(X, y) > 0.95
+
+
 @each([*KINDS, ProjectionPursuitRegressor(2, n_bags=3), SigmoidPursuitRegressor(3, update="pure")])
 def test_poisson_totals_balance(model):
     rng = np.random.default_rng(0)

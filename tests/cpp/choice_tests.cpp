@@ -30,6 +30,9 @@ void standard_errors_count_units() {
   for (Index i = 0; i < 200; ++i) units[i] = i % 50;
   const Estimate copied = estimate_mean(values.replicate(4, 1), Vector::Constant(200, 3), units);
   expect_near(copied.error, plain.error, 1e-12, "the error of four copies");
+  const Vector losses = values.cwiseAbs2();
+  const Estimate ratio = estimate_ratio(losses / 4, losses, Vector::Ones(50), {});
+  expect(ratio.mean == 0.25 && ratio.error < 1e-12, "losses that agree in every row have an uncertain ratio");
   expect(Estimate{1, 0.9}.exceeds(1) && !Estimate{1, 1.1}.exceeds(1) && !Estimate{0, 0}.exceeds(1),
          "a clear gain");
 }

@@ -73,7 +73,10 @@ void Judge::temper(Sum& sum, const Verdict& verdict) const {
 }
 
 Estimate Judge::gain(const Verdict& model, const Verdict& simpler) const {
-  return estimate_mean(simpler.losses - model.losses, focus_, units_);
+  // A difference would be as uncertain as the simpler model's few largest losses, however small the other's
+  // are.
+  const Estimate ratio = estimate_ratio(model.losses, simpler.losses, focus_, units_);
+  return {-std::log(ratio.mean), ratio.mean > 0 ? ratio.error / ratio.mean : 0};
 }
 
 Estimate Judge::reported_loss(const Verdict& verdict) const {
@@ -83,12 +86,10 @@ Estimate Judge::reported_loss(const Verdict& verdict) const {
 
 double Judge::ratio_error(const Verdict& above, const Verdict& below) const {
   if (above.losses.size() == 0) return kNaN;
-  const Vector top = task_->objective.reported_metric(y_, above.eta);
-  const Vector bottom = task_->objective.reported_metric(y_, below.eta);
-  const double total = dot(weights_, bottom);
-  // The delta method: to first order, the ratio moves as this difference does.
-  return estimate_mean(top - dot(weights_, top) / total * bottom, weights_, units_).error * weights_.sum() /
-         total;
+  const auto reported = [&](const Verdict& verdict) {
+    return task_->objective.reported_metric(y_, verdict.eta);
+  };
+  return estimate_ratio(reported(above), reported(below), weights_, units_).error;
 }
 
 }  // namespace ridgepursuit

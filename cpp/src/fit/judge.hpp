@@ -32,7 +32,7 @@ class Judge {
 
   /// `sums` has one for each fold.
   Verdict verdict(std::vector<Sum> sums, const Runner& runner) const;
-  /// By how much a model's loss is below a simpler one's.
+  /// The logarithm of a simpler model's loss over this one's.
   Estimate gain(const Verdict& model, const Verdict& simpler) const;
 
   /// Gives the model that a verdict chose the confidence with which it was scored.

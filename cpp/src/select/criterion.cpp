@@ -19,6 +19,14 @@ Estimate estimate_mean(const VectorRef& values, const VectorRef& weights, const 
   return {mean, std::max(by_row, error(sums_by_label(pulls, units), sums_by_label(shares, units)))};
 }
 
+Estimate estimate_ratio(const VectorRef& above, const VectorRef& below, const VectorRef& weights,
+                        const std::vector<Index>& units) {
+  const double bottom = dot(weights, below) / weights.sum();
+  const double ratio = dot(weights, above) / weights.sum() / bottom;
+  // The delta method: to first order, the ratio moves as this difference does.
+  return {ratio, estimate_mean(above - ratio * below, weights, units).error / bottom};
+}
+
 double Criterion::corrected_loss(const Evidence& evidence) const {
   const double unused = std::max(1 - evidence.freedom / evidence.responses, policy_->least_unused);
   return evidence.train_loss * (1 + evidence.leverage * (1 / square(unused) - 1));

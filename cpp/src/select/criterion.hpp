@@ -26,6 +26,10 @@ struct Estimate {
 /// The error allows for rows of one unit being alike. Without `units`, the rows are independent.
 Estimate estimate_mean(const VectorRef& values, const VectorRef& weights, const std::vector<Index>& units);
 
+/// The same for one mean over another.
+Estimate estimate_ratio(const VectorRef& above, const VectorRef& below, const VectorRef& weights,
+                        const std::vector<Index>& units);
+
 /// Turns losses into the numbers by which models are compared. Lower is better.
 class Criterion {
  public:
