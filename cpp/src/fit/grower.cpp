@@ -129,7 +129,7 @@ Trial Grower::thinned(Trial trial, const Runner& runner) const {
 Trial Grower::refitted(Trial trial, Block rows, int rounds, const Runner& runner) {
   if (rows.source != rows_.source) trial.state.rare_rows.clear();
   train_ = rows_ = rows;
-  Trial refit = optimised(trial.state, {rounds, tolerance() / 4}, runner);
+  Trial refit = optimised(trial.state, {rounds, task_->options->tau}, runner);
   if (refit.train_loss <= trial.train_loss * trial.optimism) return refit;
   // Every step descends, but new knots do not, and may leave a few wild rows too far off to recover.
   trial.train_loss = mean_loss(&Objective::reported_metric, trial.state, rows, runner);

@@ -211,15 +211,13 @@ class JointFitter : public Fitter {
     return true;
   }
 
-  /// Drops the best model's unsupported inputs, unless the model with them is clearly better.
+  /// Drops the best model's unsupported inputs, unless that costs too much.
   bool thin(const Runner& runner) {
     phase_ = Phase::refit;
     if (!stop_rule_.is_automatic() || best_.size() == 0) return false;
     Candidate thinner = moved(
         best_, runner, [&](Grower& grower, Trial trial) { return grower.thinned(std::move(trial), runner); });
-    const bool costs = !(thinner.score < task_.criterion().merit(best_.score, 1));
-    if (costs && (!is_judging() || judge_.gain(best_.verdict, thinner.verdict).exceeds(policy_.sure_errors)))
-      return false;
+    if (!(thinner.score < (1 + policy_.most_thinning_cost) * best_.score)) return false;
     best_ = current_ = std::move(thinner);
     return true;
   }

@@ -28,12 +28,12 @@ struct Policy : SearchPolicy {
 
   /// More terms must beat fewer by this many.
   double growth_errors = 0.5;
-
-  /// A pursuit has many tries, and must beat a constant by this many. So must inputs that show no evidence
-  /// earn their place.
+  /// A pursuit has many tries, and must beat a constant by this many.
   double sure_errors = 2;
   /// Local steps have more tries still, and must beat a given start by this many.
   double errors_over_init = 3;
+  /// Inputs that show no evidence are dropped if that raises the score by less than this share.
+  double most_thinning_cost = 0.01;
   /// A stagewise step has a parameter for each input, and this many more.
   Index parameters_per_step = 8;
 
