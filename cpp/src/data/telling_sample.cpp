@@ -5,8 +5,8 @@
 namespace ridgepursuit {
 namespace {
 
-/// Each row's largest squared value, over that input's variance, among the inputs that rest on few rows.
-/// Empty if there are none.
+/// Each row's largest squared value, over that input's variance, among the inputs that rest on few rows,
+/// other than a factor's levels. Empty if there are none.
 Vector rarities(Block rows, const Runner& runner) {
   // A Gaussian input rests on a third of the rows.
   constexpr double kFewShare = 0.03;
@@ -14,7 +14,8 @@ Vector rarities(Block rows, const Runner& runner) {
   Vector rarity;
   Vector scratch;
   for (const Index j : geometry.varying) {
-    if (geometry.effective_rows[j] > kFewShare * real(rows.size)) continue;
+    if (rows.source->layout().is_level(j) || geometry.effective_rows[j] > kFewShare * real(rows.size))
+      continue;
     runner.poll();
     const Vector squares = rows.input(j, scratch).cwiseAbs2();
     if (rarity.size() == 0) rarity.setZero(rows.size);
