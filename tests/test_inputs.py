@@ -73,7 +73,7 @@ def test_units_of_y(model, scale, offset):
 
 @each(ESTIMATORS)
 @pytest.mark.parametrize("value", [999, 1e6])
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", range(5))
 def test_one_wild_cell(model, value, seed):
     X, y, X_test, y_test = base_for(model, seed=seed)
     X[7, seed] = value

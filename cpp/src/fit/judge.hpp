@@ -50,7 +50,8 @@ class Judge {
   Vector constant_;
   Matrix y_;
   Vector weights_;
-  /// The weights in a verdict. Tuning a local fit counts only the rows nearest its centre.
+  /// The weights in a verdict, which leave out wild rows. Tuning a local fit counts only the rows nearest its
+  /// centre.
   Vector focus_;
   std::vector<Index> units_;
 };
