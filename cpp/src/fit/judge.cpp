@@ -45,6 +45,7 @@ Judge::Judge(const Task& task) : task_(&task) {
   const Policy& policy = *task.policy;
   Index n = 0;
   for (const Fold& fold : task.folds) n += held_.emplace_back(fold.held.head(policy.sample_rows)).size;
+  if (n == 0) return;
   y_.resize(n, task.final_rows.outputs());
   weights_.resize(n);
   focus_.resize(n);
@@ -62,7 +63,7 @@ Judge::Judge(const Task& task) : task_(&task) {
     units_.insert(units_.end(), units.begin(), units.begin() + std::min(held.size, count(units)));
   }
 
-  if (n > 0) constant_ = task.objective.constant(task.final_rows.y(), task.final_rows.weights());
+  constant_ = task.objective.constant(task.final_rows.y(), task.final_rows.weights());
   const Index nearest = std::max(policy.least_tuning_rows, n / policy.tuning_row_divisor);
   if (is_local && nearest < n)
     focus_ = (distances.array() <= order_statistic(distances, nearest - 1)).select(focus_, 0);
