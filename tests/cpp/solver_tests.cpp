@@ -43,14 +43,17 @@ struct Arctangent {
   double x = 0, step = 0, trial = 0;
 };
 
-void the_solver_says_why_it_stopped() {
+void the_solver_descends_to_the_minimum() {
   Damping damping(1e-3);
   Arctangent problem{10};
-  expect(minimise(problem, {1, 1e-12, 10}, damping) == Descent::out_of_iterations, "one step is not enough");
-  expect(minimise(problem, {100, 1e-9, 10}, damping) == Descent::converged && std::abs(problem.x) < 1e-4,
-         "no minimum");
+  minimise(problem, {1, 1e-12, 10}, damping);
+  expect(std::abs(problem.x) < 10 && std::abs(problem.x) > 1e-4, "one step must gain, and is not enough");
+  minimise(problem, {100, 1e-9, 10}, damping);
+  expect(std::abs(problem.x) < 1e-4, "no minimum");
   Arctangent solved{0};
-  expect(minimise(solved, {100, 1e-12, 3}, damping) == Descent::no_step_gains, "a minimum was improved on");
+  const double before = damping.value();
+  minimise(solved, {100, 1e-12, 3}, damping);
+  expect(solved.x == 0 && damping.value() == before, "failed steps at a minimum left a trace");
 }
 
 void joint_steps_descend(const Case& example) {
@@ -149,7 +152,7 @@ void class_mixes_add_up_to_the_curvature() {
 }  // namespace
 
 Tests solver_tests() {
-  Tests tests{{"solver", the_solver_says_why_it_stopped},
+  Tests tests{{"solver", the_solver_descends_to_the_minimum},
               {"curve evidence", evidence_updates_climb_the_evidence},
               {"line evidence", the_lines_prior_finds_the_coefficients_variance},
               {"class mixes", class_mixes_add_up_to_the_curvature}};

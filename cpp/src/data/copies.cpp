@@ -77,7 +77,7 @@ Vector merge_copies(SortedRows& sorted, const Data& data, const DataPolicy& poli
     weights[kept.back()] += std::max(weight(sorted.rows[i]) / heaviest, std::numeric_limits<double>::min());
   }
   sorted.rows = std::move(kept);
-  sorted.is_copy.assign(distinct, false);
+  sorted.is_copy.clear();
   return weights;
 }
 

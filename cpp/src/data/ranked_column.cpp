@@ -30,6 +30,11 @@ Vector label_counts(const std::vector<Index>& labels) {
   return sums_by_label(Vector::Ones(count(labels)), labels);
 }
 
+double share_of_ties(const Vector& counts) {
+  const double n = counts.sum();
+  return (dot(counts, counts) - n) / std::max(n * (n - 1), 1.0);
+}
+
 RankedColumn::RankedColumn(InputVector cells, const std::vector<Index>& rows, bool category,
                            const Runner& runner)
     : is_category(category), ranks(count(rows)) {
@@ -41,7 +46,7 @@ RankedColumn::RankedColumn(InputVector cells, const std::vector<Index>& rows, bo
   Vector ends = counts;
   std::partial_sum(ends.begin(), ends.end(), ends.begin());
   for (Index i = 0; i < ranks.size(); ++i) ranks[i] = (ends[labels[i]] - counts[labels[i]] / 2) / n - 0.5;
-  tie_share = (dot(counts, counts) - n) / std::max(n * (n - 1), 1.0);
+  tie_share = share_of_ties(counts);
 }
 
 }  // namespace ridgepursuit

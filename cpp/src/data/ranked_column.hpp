@@ -10,6 +10,8 @@ std::vector<Index> labels_by_rank(const Vector& keys, const Runner& runner);
 std::vector<Index> labels_by_appearance(std::vector<Index> labels);
 /// The rows of each label.
 Vector label_counts(const std::vector<Index>& labels);
+/// The share of pairs of rows that have the same label, from those counts.
+double share_of_ties(const Vector& counts);
 
 /// Some cells of a column, in a form that has no units.
 struct RankedColumn {

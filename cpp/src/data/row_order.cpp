@@ -93,8 +93,7 @@ SortedRows::SortedRows(const Data& data, const Runner& runner) {
   RowSorter(*this, std::move(columns), identifying).sort(runner);
 }
 
-std::vector<Index> shuffled(std::vector<Index> rows, std::uint64_t seed, const Runner& runner) {
-  Random random(seed);
+std::vector<Index> shuffled(std::vector<Index> rows, Random& random, const Runner& runner) {
   for (Index i = count(rows) - 1; i > 0; --i) {
     std::swap(rows[i], rows[random.below(i + 1)]);
     if (i % 65536 == 0) runner.poll();

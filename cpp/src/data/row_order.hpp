@@ -22,6 +22,6 @@ inline double sort_key(double cell) {
   return std::isnan(cell) ? std::numeric_limits<double>::lowest() : cell;
 }
 
-std::vector<Index> shuffled(std::vector<Index> rows, std::uint64_t seed, const Runner& runner);
+std::vector<Index> shuffled(std::vector<Index> rows, Random& random, const Runner& runner);
 
 }  // namespace ridgepursuit

@@ -19,9 +19,7 @@ struct Agreement {
   Agreement with(Index j, const RankedColumn& column, const Runner& runner) const {
     Agreement next{columns, joint_labels(labels, column.labels, runner), 0, by_chance * column.tie_share};
     next.columns.push_back(j);
-    const Vector counts = label_counts(next.labels);
-    const double n = real(count(labels));
-    next.observed = (dot(counts, counts) - n) / (n * (n - 1));
+    next.observed = share_of_ties(label_counts(next.labels));
     return next;
   }
 };

@@ -4,6 +4,7 @@
 #include "base/sort.hpp"
 #include "base/statistics.hpp"
 #include "data/ranked_column.hpp"
+#include "data/row_order.hpp"
 
 namespace ridgepursuit {
 namespace {
@@ -30,7 +31,7 @@ std::vector<std::uint8_t> deal(Block rows, const std::vector<Index>& units, Inde
   for (Index end = weights.size(); end > 0; end -= folds) {
     hand.clear();
     for (Index i = std::max<Index>(end - folds, 0); i < end; ++i) hand.push_back(sorted[i].row);
-    for (Index k = folds - 1; k > 0; --k) std::swap(takers[k], takers[random.below(k + 1)]);
+    takers = shuffled(std::move(takers), random, runner);
     std::stable_sort(hand.begin(), hand.end(), [&](Index a, Index b) { return sizes[a] > sizes[b]; });
     std::stable_sort(takers.begin(), takers.end(), [&](Index a, Index b) { return totals[a] < totals[b]; });
     for (Index k = 0; k < count(hand); ++k) {

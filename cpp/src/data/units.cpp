@@ -19,10 +19,8 @@ std::vector<Index> stretches(const Vector& ages, const DataPolicy& policy, const
 /// The groups, counted from the one whose rows are the latest on average.
 std::vector<Index> latest_first(std::vector<Index> groups, const Vector& ages, const Runner& runner) {
   const RankedColumn age(view(ages), indices(ages.size()), false, runner);
-  const Vector counts = label_counts(groups);
-  Vector means = Vector::Zero(counts.size());
-  for (Index i = 0; i < ages.size(); ++i) means[groups[i]] += age.ranks[i] / counts[groups[i]];
-  const std::vector<Index> order = ascending(means);
+  const std::vector<Index> order =
+      ascending(sums_by_label(age.ranks, groups).cwiseQuotient(label_counts(groups)));
   std::vector<Index> places(order.size());
   for (Index k = 0; k < count(order); ++k) places[order[k]] = k;
   for (Index& group : groups) group = places[group];

@@ -28,17 +28,20 @@ bool needs_every_fold(const Task& task, const Units& units) {
 
 /// The folds that leave enough rows to train on. Throws if they hold out next to none.
 std::vector<Index> usable_folds(const Split& split, const Units& units) {
-  const Index rows = count(split.fold_of_row());
+  constexpr double kLeastTrainedShare = 0.2;
+  constexpr double kLeastHeldShare = 0.02;
+  const double rows = real(count(split.fold_of_row()));
   std::vector<Index> usable;
   Index judges = 0;
   for (Index k = 0; k < split.folds(); ++k) {
     const Index held = std::count(split.fold_of_row().begin(), split.fold_of_row().end(), k);
-    const bool can_train = 5 * (rows - held) >= rows;
+    const bool can_train = rows - real(held) >= kLeastTrainedShare * rows;
     if (can_train) usable.push_back(k);
     if (can_train && (k == 0 || !units.are_timed())) judges += held;
   }
-  require(50 * judges >= rows, std::string(units.are_timed() ? "time" : "groups") +
-                                   " puts nearly all rows together, so too few can be held out by it");
+  require(real(judges) >= kLeastHeldShare * rows,
+          std::string(units.are_timed() ? "time" : "groups") +
+              " puts nearly all rows together, so too few can be held out by it");
   return usable;
 }
 

@@ -36,6 +36,12 @@ Evidence evidence_of(const FitState& state, Block rows, double deviance, const T
 
 }  // namespace
 
+Trial most_promising(std::vector<Trial> trials) {
+  return std::move(*std::min_element(trials.begin(), trials.end(), [](const Trial& a, const Trial& b) {
+    return a.corrected_loss < b.corrected_loss;
+  }));
+}
+
 Grower::Grower(const Task& task, Block train, std::uint64_t seed)
     : task_(&task),
       policy_(task.policy),
@@ -83,9 +89,7 @@ Trial Grower::with_new_term(const Trial& trial, Index misses, const Runner& runn
     trials[k] =
         optimised(std::move(trials[k].state), Effort::trial(policy_->race_rounds, tolerance()), runner);
   });
-  return std::move(*std::min_element(trials.begin(), trials.end(), [](const Trial& a, const Trial& b) {
-    return a.corrected_loss < b.corrected_loss;
-  }));
+  return most_promising(std::move(trials));
 }
 
 Trial Grower::grown(Trial trial, Index terms, Index misses, const Runner& runner) {

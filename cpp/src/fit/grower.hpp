@@ -21,6 +21,9 @@ struct Trial {
   Sum sum() const { return {state.terms(), state.intercept, rows, train_loss, state.intercept_draws}; }
 };
 
+/// The trial with the least corrected loss.
+Trial most_promising(std::vector<Trial> trials);
+
 /// The moves of a joint fit on one fold's training rows. It never sees a held-out row.
 class Grower {
  public:

@@ -232,15 +232,11 @@ class JointFitter : public Fitter {
   /// Refits every fold's model on these rows, and keeps the one with the least corrected loss.
   void move_to(Block rows, const Runner& runner) {
     const int rounds = refit_rounds(task_.final_rows.size);
-    const std::vector<Trial> trials = on_each_fold(best_.trials, runner, [&](Grower& grower, Trial trial) {
+    best_.trials = {most_promising(on_each_fold(best_.trials, runner, [&](Grower& grower, Trial trial) {
       return grower.refitted(std::move(trial), rows, rounds, runner);
-    });
-    const Trial& kept = *std::min_element(trials.begin(), trials.end(), [](const Trial& a, const Trial& b) {
-      return a.corrected_loss < b.corrected_loss;
-    });
+    }))};
     is_refitted_ = true;
-    best_.trials = {kept};
-    best_.train_loss = kept.train_loss;
+    best_.train_loss = best_.trials[0].train_loss;
     current_ = best_;
   }
 

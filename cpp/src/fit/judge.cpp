@@ -63,7 +63,8 @@ Judge::Judge(const Task& task) : task_(&task) {
     units_.insert(units_.end(), units.begin(), units.begin() + std::min(held.size, count(units)));
   }
 
-  constant_ = task.objective.constant(task.final_rows.y(), task.final_rows.weights());
+  if (task.objective.kind() == LossKind::log_loss)
+    constant_ = task.objective.constant(task.final_rows.y(), task.final_rows.weights());
   const Index nearest = std::max(policy.least_tuning_rows, n / policy.tuning_row_divisor);
   if (is_local && nearest < n)
     focus_ = (distances.array() <= order_statistic(distances, nearest - 1)).select(focus_, 0);
@@ -74,15 +75,15 @@ Verdict Judge::verdict(std::vector<Sum> sums, const Runner& runner) const {
   Verdict verdict{Matrix(y_.rows(), y_.cols()), {}};
   for (Index k = 0, first = 0; k < count(held_); first += held_[k++].size) {
     settle(sums[k], *task_, runner);
-    verdict.eta.middleRows(first, held_[k].size) = task_->objective.bounded(
-        sum_terms(sums[k].terms, held_[k], runner).rowwise() + sums[k].intercept.transpose());
+    verdict.eta.middleRows(first, held_[k].size) =
+        task_->objective.bounded(sums[k].link_values(held_[k], runner));
   }
   if (task_->objective.kind() == LossKind::log_loss) {
     const Matrix change = verdict.eta.rowwise() - constant_.transpose();
     verdict.confidence = task_->objective.best_length(y_, verdict.eta - change, change, focus_);
     verdict.eta -= (1 - verdict.confidence) * change;
   }
-  verdict.losses = task_->objective.metric(y_, verdict.eta);
+  verdict.losses = task_->criterion().capped(task_->objective.metric(y_, verdict.eta), focus_);
   verdict.loss = dot(focus_, verdict.losses) / focus_.sum();
   return verdict;
 }

@@ -46,6 +46,10 @@ struct Sum {
   Block rows = {};
   double train_loss = 0;
   Matrix intercept_draws = {};
+
+  Matrix link_values(Block at, const Runner& runner) const {
+    return sum_terms(terms, at, runner).rowwise() + intercept.transpose();
+  }
 };
 
 }  // namespace ridgepursuit

@@ -50,7 +50,11 @@ TrainingSet::TrainingSet(const Data& data, const Options& options, const Policy&
   const bool may_merge = options.update == Update::joint || chooses_size(options);
   const Vector merged_weights = may_merge ? merge_copies(sorted, data, policy, runner) : Vector();
   if (merged_weights.size() > 0) raw.weights = view(merged_weights);
-  std::vector<Index> order = shuffled(std::move(sorted.rows), options.seed, runner);
+  const auto in_random_order = [&](SortedRows rows) {
+    Random random(options.seed);
+    return shuffled(std::move(rows.rows), random, runner);
+  };
+  std::vector<Index> order = in_random_order(std::move(sorted));
   if (holds_rows_out(data, options) && count(order) >= kLeastRowsToGrow)
     units_ = find_units(data, order, policy, runner);
   if (has_init) {
@@ -60,9 +64,7 @@ TrainingSet::TrainingSet(const Data& data, const Options& options, const Policy&
   }
   const RawRows given{data.x_val, data.y_val, data.weights_val, "X_val"};
   validation_.emplace(
-      given,
-      shuffled(SortedRows({given.x, given.y, given.weights, {}, {}, {}, data.columns}, runner).rows,
-               options.seed, runner),
+      given, in_random_order(SortedRows({given.x, given.y, given.weights, {}, {}, {}, data.columns}, runner)),
       *schema_, space_, runner);
   validation_->standardise(scaling(), objective_.has_log_link(), runner);
   validation_->estimate_missing(given, {*schema_, scaling(), imputer_.get()});

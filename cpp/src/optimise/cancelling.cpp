@@ -17,6 +17,9 @@ double total_variance(Block rows, const Matrix& values) {
 }  // namespace
 
 bool price_cancelling(FitState& state, Block rows, bool may_fall, const Runner& runner) {
+  // The price falls faster than it rises, so that it ends near the least that will do.
+  constexpr double kRise = 2;
+  constexpr double kFall = 8;
   const SolverPolicy& policy = *state.policy;
   if (state.ridges.empty() || state.ridges[0].shape().is_atom()) return false;
   const Block some = rows.head(policy.small_sample_rows);
@@ -33,10 +36,11 @@ bool price_cancelling(FitState& state, Block rows, bool may_fall, const Runner& 
   const double excess = total_variance(some, values) / (policy.most_cancelling * of_sum + 1e-300);
   const bool cancels = excess > 1 && state.variance_price < policy.most_variance_price;
   if (cancels)
-    state.variance_price = std::clamp(2 * excess * state.variance_price, policy.first_variance_price,
+    state.variance_price = std::clamp(kRise * excess * state.variance_price, policy.first_variance_price,
                                       policy.most_variance_price);
   if (excess <= 1 && may_fall)
-    state.variance_price = state.variance_price > policy.first_variance_price ? state.variance_price / 8 : 0;
+    state.variance_price =
+        state.variance_price > policy.first_variance_price ? state.variance_price / kFall : 0;
   // The price is a share of the deviance, for each of the working response's variances that a curve has.
   const double deviance = some.mean(state.objective.deviance(some.y(), eta));
   const double noise =

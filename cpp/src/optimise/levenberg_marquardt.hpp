@@ -1,7 +1,6 @@
 #pragma once
 
 #include <algorithm>
-#include <cstdint>
 
 namespace ridgepursuit {
 
@@ -25,15 +24,13 @@ struct Limits {
   int failures;
 };
 
-enum class Descent : std::uint8_t { converged, no_step_gains, out_of_iterations };
-
 /// Levenberg-Marquardt. A problem has
 ///   objective()       at the current point;
 ///   linearise()       to form its normal equations there;
 ///   attempt(damping)  which returns the objective after a damped step, or infinity;
 ///   accept()          to move to that step.
 template <class Problem>
-Descent minimise(Problem& problem, const Limits& limits, Damping& damping) {
+void minimise(Problem& problem, const Limits& limits, Damping& damping) {
   for (int iteration = 0; iteration < limits.iterations; ++iteration) {
     const double before = problem.objective();
     const Damping start = damping;
@@ -43,13 +40,12 @@ Descent minimise(Problem& problem, const Limits& limits, Damping& damping) {
       damping.tighten(failures);
       if (++failures < limits.failures) continue;
       damping = start;
-      return Descent::no_step_gains;
+      return;
     }
     problem.accept();
     if (failures == 0) damping.relax();
-    if (before - problem.objective() < limits.tolerance * before) return Descent::converged;
+    if (before - problem.objective() < limits.tolerance * before) return;
   }
-  return Descent::out_of_iterations;
 }
 
 }  // namespace ridgepursuit

@@ -5,7 +5,7 @@
 
 namespace ridgepursuit {
 
-/// A generalised linear model: it minimises mean deviance + penalty |coefficients|^2.
+/// A generalised linear model: it minimises the total deviance + penalty |coefficients|^2.
 struct LinearModel {
   /// Inputs by outputs.
   Matrix coefficients;

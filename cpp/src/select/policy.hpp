@@ -19,13 +19,14 @@ struct Policy : SearchPolicy {
   // The criterion.
 
   /// Terms were found by search, and fit this many times the noise that their degrees of freedom count.
-  ///
   double search_charge = 2;
   /// Each term must cut the score by this share.
   double term_cost = 0.001;
+  /// This many of the largest held-out losses count as the next largest. Heavy tails would otherwise make
+  /// every comparison unclear. It gains 1% on small real tables.
+  Index capped_rows = 3;
   /// A pursuit must beat the line by this many standard errors.
   double clear_errors = 1;
-
   /// More terms must beat fewer by this many.
   double growth_errors = 0.5;
   /// A pursuit has many tries, and must beat a constant by this many.
@@ -92,6 +93,7 @@ struct Policy : SearchPolicy {
 
   /// They are estimated again beside a first fit of this many terms, which takes out other noise.
   int pilot_terms = 6;
+
   // Measuring the finished model.
 
   /// Without held-out rows, a fit whose errors must be inflated by more than this is judged on some after
