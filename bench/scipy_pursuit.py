@@ -35,7 +35,7 @@ class ScipyPursuit:
 
         return least_squares(residual, start, jacobian, method="lm", ftol=tolerance, max_nfev=50)
 
-    def fit(self, X: np.ndarray, y: np.ndarray) -> "ScipyPursuit":
+    def fit(self, X: np.ndarray, y: np.ndarray) -> ScipyPursuit:
         self.center, self.scale, self.mean, self.atoms = X.mean(0), X.std(0), y.mean(), []
         Z, r, rng = self._design(X), y - self.mean, np.random.default_rng(0)
         for step in range(1, self.n_terms + 1):

@@ -9,7 +9,9 @@ set(ridgepursuit_kernels
     base/thin_products.cpp
     model/band_kernel.cpp
     model/block_functions.cpp
+    model/local_systems.cpp
     model/mother.cpp
+    model/neighbor_index.cpp
     model/shape.cpp
     model/term.cpp
     objective/loss.cpp

@@ -68,6 +68,8 @@ void bind_progress(py::module_& module) {
       .def_readonly("hold_out", &Summary::hold_out)
       .def_readonly("held_out_rows", &Summary::held_out_rows)
       .def_readonly("distinct_rows", &Summary::distinct_rows)
+      .def_readonly("corrected_loss", &Summary::corrected_loss)
+      .def_readonly("corrected_error", &Summary::corrected_error)
       .def_readonly("linear_loss", &Summary::linear_loss)
       .def_readonly("constant_loss", &Summary::constant_loss)
       .def_readonly("hit_max_terms", &Summary::hit_max_terms)

@@ -69,7 +69,22 @@ void bind_descriptions(py::module_& module) {
       .def_readonly("importances", &ModelInfo::importances)
       .def_readonly("baseline", &ModelInfo::baseline)
       .def_readonly("terms", &ModelInfo::terms);
+  py::class_<KernelInfo>(module, "KernelInfo", py::module_local())
+      .def_readonly("is_product", &KernelInfo::is_product)
+      .def_readonly("widths", &KernelInfo::widths)
+      .def_readonly("power", &KernelInfo::power)
+      .def_readonly("nugget", &KernelInfo::nugget)
+      .def_readonly("trust", &KernelInfo::trust);
+  py::class_<WarpInfo>(module, "WarpInfo", py::module_local())
+      .def_readonly("at", &WarpInfo::at)
+      .def_readonly("values", &WarpInfo::values);
   py::class_<NeighborInfo>(module, "NeighborInfo", py::module_local())
+      .def_readonly("is_kriged", &NeighborInfo::is_kriged)
+      .def_readonly("neighbors", &NeighborInfo::neighbors)
+      .def_readonly("warps", &NeighborInfo::warps)
+      .def_readonly("kernels", &NeighborInfo::kernels)
+      .def_readonly("stacking", &NeighborInfo::stacking)
+      .def_readonly("shares", &NeighborInfo::shares)
       .def_readonly("directions", &NeighborInfo::directions)
       .def_readonly("half_widths", &NeighborInfo::half_widths)
       .def_readonly("w", &NeighborInfo::w)
@@ -109,6 +124,7 @@ void bind_model(py::module_& module) {
       .def("with_classes", &Model::with_classes)
       .def("truncated", &Model::truncated)
       .def("local_expansion", &Model::local_expansion)
+      .def("row_work", &Model::row_work)
       .def("without_neighbors", &Model::without_neighbors)
       .def("neighbor_info", &Model::neighbor_info)
       .def("heaviest_rows", [](const Model& model, const Doubles& inputs,

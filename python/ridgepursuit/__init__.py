@@ -5,7 +5,7 @@ from ridgepursuit._classifier import ProjectionPursuitClassifier
 from ridgepursuit._explain import Explanation
 from ridgepursuit._local import LocalGreedyRegressor
 from ridgepursuit._native import CPU_LEVEL
-from ridgepursuit._neighbors import BandNeighborsRegressor
+from ridgepursuit._neighbors import BandNeighborsClassifier, BandNeighborsRegressor
 from ridgepursuit._persistence import load
 from ridgepursuit._pursuit import ThinBandWarning
 from ridgepursuit._reading.columns import UnseenLevelWarning
@@ -19,6 +19,7 @@ __version__ = "0.2.0"
 
 __all__ = [
     "CPU_LEVEL",
+    "BandNeighborsClassifier",
     "BandNeighborsRegressor",
     "Curve",
     "Explanation",

@@ -15,7 +15,38 @@ from ridgepursuit._parameters import Defaults, Directions, Seed, Size, Tunable, 
 from ridgepursuit._responses import Classes, ClassWeight
 
 
-class ProjectionPursuitClassifier(ClassifierMixin, GreedyModel):
+class GreedyClassifier(ClassifierMixin, GreedyModel):
+    def _adopt(self, fitted: FittedModel) -> None:
+        super()._adopt(fitted)
+        self.classes_: NDArray[Any] = np.array(fitted.record.classes)
+
+    def _all_classes(self, probabilities: Floats) -> Floats:
+        return np.hstack([1 - probabilities, probabilities]) if len(self.classes_) == 2 else probabilities
+
+    def decision_function(self, X: Any) -> Floats:
+        """The log odds of the second class, or with more classes each one's score before the softmax."""
+        values = self._apply(core.Model.predict_link, X)
+        return self._fitted.per_output(values)
+
+    def predict_proba(self, X: Any) -> Floats:
+        """Each class's probability, in the order of `classes_`."""
+        return self._all_classes(self._apply(core.Model.predict, X))
+
+    def predict(self, X: Any) -> NDArray[Any]:
+        """The most probable class."""
+        best = self.predict_proba(X).argmax(axis=1)
+        return np.asarray(self.classes_[best])
+
+    def staged_predict_proba(self, X: Any) -> Iterator[Floats]:
+        """Probabilities from the first 1, 2, ..., `n_terms_` terms."""
+        return map(self._all_classes, self._stages(X))
+
+    def staged_predict(self, X: Any) -> Iterator[NDArray[Any]]:
+        """Classes from the first 1, 2, ..., `n_terms_` terms."""
+        return (self.classes_[stage.argmax(axis=1)] for stage in self.staged_predict_proba(X))
+
+
+class ProjectionPursuitClassifier(GreedyClassifier):
     """Logistic or multinomial regression on a sum of free-form curves g(a . x), which the classes share.
 
     Parameters
@@ -59,35 +90,6 @@ class ProjectionPursuitClassifier(ClassifierMixin, GreedyModel):
 
     def _responses(self, y: Any, weights: Floats | None) -> Classes:
         return Classes(y, weights, self.class_weight)
-
-    def _adopt(self, fitted: FittedModel) -> None:
-        super()._adopt(fitted)
-        self.classes_: NDArray[Any] = np.array(fitted.record.classes)
-
-    def _all_classes(self, probabilities: Floats) -> Floats:
-        return np.hstack([1 - probabilities, probabilities]) if len(self.classes_) == 2 else probabilities
-
-    def decision_function(self, X: Any) -> Floats:
-        """The log odds of the second class, or with more classes each one's score before the softmax."""
-        values = self._apply(core.Model.predict_link, X)
-        return self._fitted.per_output(values)
-
-    def predict_proba(self, X: Any) -> Floats:
-        """Each class's probability, in the order of `classes_`."""
-        return self._all_classes(self._apply(core.Model.predict, X))
-
-    def predict(self, X: Any) -> NDArray[Any]:
-        """The most probable class."""
-        best = self.predict_proba(X).argmax(axis=1)
-        return np.asarray(self.classes_[best])
-
-    def staged_predict_proba(self, X: Any) -> Iterator[Floats]:
-        """Probabilities from the first 1, 2, ..., `n_terms_` terms."""
-        return map(self._all_classes, self._stages(X))
-
-    def staged_predict(self, X: Any) -> Iterator[NDArray[Any]]:
-        """Classes from the first 1, 2, ..., `n_terms_` terms."""
-        return (self.classes_[stage.argmax(axis=1)] for stage in self.staged_predict_proba(X))
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()

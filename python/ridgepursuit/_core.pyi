@@ -2,12 +2,11 @@
 
 from collections.abc import Sequence
 from enum import Enum
-from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
-_Floats: TypeAlias = NDArray[np.float64]
+type _Floats = NDArray[np.float64]
 
 DEFAULT_SPAN: float
 MAX_INPUTS: int
@@ -154,6 +153,8 @@ class Summary:
     held_out_loss: float
     held_out_error: float
     explained_error: float
+    corrected_loss: float
+    corrected_error: float
     linear_loss: float
     constant_loss: float
     hit_max_terms: bool
@@ -187,6 +188,17 @@ class ModelInfo:
     baseline: list[float]
     terms: list[TermInfo]
 
+class KernelInfo:
+    is_product: bool
+    widths: list[float]
+    power: float
+    nugget: float
+    trust: float
+
+class WarpInfo:
+    at: list[float]
+    values: list[float]
+
 class NeighborInfo:
     directions: list[float]
     half_widths: list[float]
@@ -195,6 +207,12 @@ class NeighborInfo:
     gain: float
     pull: float
     rows: int
+    is_kriged: bool
+    neighbors: int
+    warps: list[WarpInfo]
+    kernels: list[KernelInfo]
+    stacking: list[float]
+    shares: list[float]
 
 class Neighbor:
     row: int
@@ -219,6 +237,7 @@ class Model:
     def with_classes(self, places: Sequence[int], classes: int, /) -> Model: ...
     def truncated(self, n_terms: int, /) -> Model: ...
     def local_expansion(self) -> Model: ...
+    def row_work(self) -> float: ...
     def without_neighbors(self) -> Model: ...
     def neighbor_info(self) -> NeighborInfo | None: ...
     def heaviest_rows(self, inputs: _Floats, most: int, /) -> list[Neighbor]: ...

@@ -17,6 +17,7 @@ from ridgepursuit._reading.columns import Reader
 from ridgepursuit._reading.tables import as_table, row_table
 from ridgepursuit._summary import Summary, summarise
 from ridgepursuit._terms import Curve
+lazy from ridgepursuit._persistence import save  # A file names the estimators, which build on this module.
 
 #: A method of the core's model on raw rows, with a thread count.
 RowMethod = Callable[[core.Model, Floats, int], NDArray[Any]]
@@ -79,7 +80,7 @@ class RidgeModel(TransformerMixin, BaseEstimator):
         self.history_ = {key: np.array(values) for key, values in fitted.record.history.items()}
         self.stop_reason_ = fitted.record.stop_reason
 
-    def _lend(self, other: "RidgeModel", fitted: FittedModel) -> None:
+    def _lend(self, other: RidgeModel, fitted: FittedModel) -> None:
         """Makes `other` a fitted estimator of the same columns."""
         if "feature_names_in_" in vars(self):
             other.feature_names_in_ = self.feature_names_in_
@@ -177,8 +178,6 @@ class RidgeModel(TransformerMixin, BaseEstimator):
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Writes the whole estimator atomically, for `ridgepursuit.load` and the C++ and C APIs."""
-        from ridgepursuit._persistence import save  # A file names the estimators, which build on this module.
-
         save(self, path)
 
     def __sklearn_is_fitted__(self) -> bool:

@@ -47,7 +47,7 @@ class Explanation:
     outputs: list[str]
     scale: str
     #: Band neighbours: the local correction, the training rows that weigh most in it, and their shares.
-    correction: float = 0.0
+    correction: Any = 0.0
     neighbors: NDArray[np.intp] = field(default_factory=lambda: np.empty(0, np.intp))
     neighbor_weights: Floats = field(default_factory=lambda: np.empty(0))
 
@@ -75,7 +75,9 @@ class Explanation:
 
 def _add_neighbors(result: Explanation, fitted: FittedModel, raw: Floats) -> None:
     model = fitted.model
-    result.correction = (model.predict_link(raw, 1) - model.without_neighbors().predict_link(raw, 1)).item()
+    result.correction = fitted.per_output(model.predict_link(raw, 1) - model.without_neighbors().predict_link(raw, 1))[
+        0
+    ]
     heaviest = model.heaviest_rows(model.encode(raw, 1), _EXPLAINED_ROWS)
     # The core counts only the rows of positive weight.
     rows, absent = np.array([neighbor.row for neighbor in heaviest], dtype=np.intp), np.asarray(fitted.record.absent)

@@ -37,6 +37,9 @@ class Record:
     #: The standard errors of that loss, and of the share that the model explains.
     held_out_error: float = np.nan
     explained_error: float = np.nan
+    #: Band kriging: the held-out loss after the correction, and its standard error.
+    corrected_loss: float = np.nan
+    corrected_error: float = np.nan
     linear_loss: float = np.nan
     constant_loss: float = np.nan
     #: Local fits: the band that was used.
@@ -88,9 +91,9 @@ class FittedModel:
         return self.model.neighbor_info()
 
     @cached_property
-    def row_work(self) -> int:
+    def row_work(self) -> float:
         """The nanoseconds that predicting a row takes, roughly."""
-        return len(self.inputs) + 5 * self.terms.count + (self.neighbors.rows if self.neighbors else 0)
+        return self.model.row_work()
 
     def importances(self) -> Floats:
         """By column."""
@@ -108,7 +111,7 @@ class FittedModel:
     def gradient(self, raw: Floats, threads: int) -> Floats:
         return self.per_output(self.model.gradient(raw, threads).reshape(len(raw), -1, raw.shape[1]))
 
-    def __reduce__(self) -> tuple[Callable[..., "FittedModel"], tuple[bytes, Record, int]]:
+    def __reduce__(self) -> tuple[Callable[..., FittedModel], tuple[bytes, Record, int]]:
         # Bytes, unlike the core's class, open on any CPU level.
         return _unpickle, (self.model.to_bytes(), self.record, self.dims)
 

@@ -1,7 +1,7 @@
 """Fitting, which all estimators share."""
 
 from collections.abc import Iterator
-from typing import Any, Literal, TypeVar, overload
+from typing import Any, Literal, Self, overload
 
 import numpy as np
 from sklearn.base import RegressorMixin
@@ -19,9 +19,6 @@ from ridgepursuit._reading.row_labels import read_groups, read_time
 from ridgepursuit._reading.tables import as_table
 from ridgepursuit._responses import Classes, Numbers
 
-Self = TypeVar("Self", bound="GreedyModel")
-
-
 #: The fields of the core's summary that a record takes as they are.
 _RECORDED = (
     "held_out_rows",
@@ -29,6 +26,8 @@ _RECORDED = (
     "held_out_loss",
     "held_out_error",
     "explained_error",
+    "corrected_loss",
+    "corrected_error",
     "linear_loss",
     "constant_loss",
     "epsilon",
@@ -53,7 +52,7 @@ class GreedyModel(RidgeModel):
     verbose: bool
 
     def fit(
-        self: Self,
+        self,
         X: Any,
         y: Any,
         sample_weight: Any = None,

@@ -9,7 +9,7 @@ from sklearn.base import clone
 
 from ridgepursuit._estimator import fitted_model
 from ridgepursuit._fitted import FittedModel, Record
-from ridgepursuit._greedy import GreedyRegressor
+from ridgepursuit._greedy import GreedyModel, GreedyRegressor
 from ridgepursuit._native import core
 from ridgepursuit._parameters import Defaults, Directions, LossName, Seed, Size, Tunable, integer, member, tunable
 from ridgepursuit._pursuit import Rows, pursue
@@ -19,13 +19,18 @@ from ridgepursuit._regressors import ProjectionPursuitRegressor, RidgeletPursuit
 GlobalRegressor = ProjectionPursuitRegressor | SigmoidPursuitRegressor | RidgeletPursuitRegressor
 
 
-def global_clone(owner: GreedyRegressor, name: str, estimator: Any) -> GreedyRegressor:
+def clone_for[Inner: GreedyModel](owner: GreedyModel, estimator: Inner) -> Inner:
+    """A clone that takes its owner's threads and progress bar."""
+    fresh: Inner = clone(estimator)
+    fresh.set_params(n_threads=owner.n_threads or fresh.n_threads, verbose=owner.verbose or fresh.verbose)
+    return fresh
+
+
+def global_clone(owner: GreedyModel, name: str, estimator: Any) -> GreedyRegressor:
     """A clone of the global regressor that `owner` wraps in its parameter `name`."""
     if not isinstance(estimator, GlobalRegressor):
         raise ValueError(f"{name} must be one of this package's global regressors, not {estimator!r}")
-    fresh: GreedyRegressor = clone(estimator)
-    fresh.set_params(n_threads=owner.n_threads or fresh.n_threads, verbose=owner.verbose or fresh.verbose)
-    return fresh
+    return clone_for(owner, estimator)
 
 
 class LocalGreedyRegressor(GreedyRegressor):

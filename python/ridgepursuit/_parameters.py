@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from enum import Enum
 from numbers import Integral, Real
-from typing import Any, Literal, TypeVar, cast
+from typing import Any, Literal, cast
 
 import numpy as np
 from sklearn.utils import check_random_state
@@ -16,9 +16,6 @@ Directions = int | Literal["any", "axes"]
 LossName = Literal["squared_error", "huber", "quantile", "poisson", "gamma"]
 Tunable = float | Literal["cv"]
 Seed = int | np.random.RandomState | None
-
-Word = TypeVar("Word")
-Member = TypeVar("Member", bound=Enum)
 
 _DIRECTION_WORDS = {"any": 0, "axes": 1}
 
@@ -56,7 +53,7 @@ def _refusal(name: str, value: Any, allowed: list[str]) -> ValueError:
     return ValueError(f"{name} must be {' or '.join(allowed)}, not {value!r}")
 
 
-def integer(name: str, value: Any, least: int, words: Mapping[str, Word]) -> int | Word:
+def integer[Word](name: str, value: Any, least: int, words: Mapping[str, Word]) -> int | Word:
     if isinstance(value, str) and value in words:
         return words[value]
     if isinstance(value, Integral) and not isinstance(value, bool) and int(value) >= least:
@@ -78,7 +75,7 @@ def tunable(name: str, value: Any) -> float | None:
     raise _refusal(name, value, ["'cv'", "a number"])
 
 
-def member(name: str, value: Any, kind: type[Member], but: Member | None = None) -> Member:
+def member[Member: Enum](name: str, value: Any, kind: type[Member], but: Member | None = None) -> Member:
     """The member of this name, other than `but`."""
     allowed = {option.name: option for option in kind if option is not but}
     if isinstance(value, str) and value in allowed:

@@ -16,14 +16,13 @@ from ridgepursuit._format1 import migrated_record, migrated_schema
 from ridgepursuit._native import core
 from ridgepursuit._reading.cells import is_missing
 from ridgepursuit._reading.tables import named_cells
+lazy import ridgepursuit
 
 _KEY = "ridgepursuit.python"
 
 
 def _classes() -> dict[str, type[RidgeModel]]:
     """The only classes that a file can name."""
-    import ridgepursuit
-
     return {
         name: getattr(ridgepursuit, name) for name in ridgepursuit.__all__ if name.endswith(("Regressor", "Classifier"))
     }
@@ -105,9 +104,9 @@ def _native_state(model: core.Model) -> dict[str, Any]:
     """The state for a model that was saved from C++ or C."""
     info = model.info()
     outputs, is_classifier = len(info.baseline), info.link in (core.Link.logit, core.Link.softmax)
-    regressor = "BandNeighborsRegressor" if model.neighbor_info() else "ProjectionPursuitRegressor"
+    family = "BandNeighbors" if model.neighbor_info() else "ProjectionPursuit"
     return {
-        "class": "ProjectionPursuitClassifier" if is_classifier else regressor,
+        "class": family + ("Classifier" if is_classifier else "Regressor"),
         "parameters": {},
         "has_names": any(column.name != f"x{j}" for j, column in enumerate(model.schema().columns)),
         "record": {"is_flat": outputs == 1, "classes": _to_json(np.arange(max(outputs, 2))) if is_classifier else None},

@@ -59,13 +59,13 @@ def _warn(summary: core.Summary) -> None:
 def pursue(rows: Rows, options: core.Options, n_threads: int | None, verbose: bool) -> tuple[core.Model, core.Summary]:
     """Steps a pursuit to its end."""
     pursuit = core.Pursuit(*rows, options, thread_count(n_threads))
-    limit, share = max(options.n_terms or options.max_terms, 1), 0.0
+    limit, shares = max(options.n_terms or options.max_terms, 1), [0.0] * options.n_bags
     while not pursuit.finished():
         step = pursuit.step()
         if verbose:
             # The size is not known in advance, so the bar follows the share of the limit that has been used.
-            share = max(share, (step.bag + min(step.n_terms / limit, 1)) / options.n_bags)
-            _show_progress(step, share, options.n_bags, pursuit.finished())
+            shares[step.bag] = max(shares[step.bag], min(step.n_terms / limit, 1))
+            _show_progress(step, sum(shares) / options.n_bags, options.n_bags, pursuit.finished())
     model, summary = pursuit.best_model(), pursuit.summary()
     _warn(summary)
     return model, summary

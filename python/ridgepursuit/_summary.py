@@ -31,6 +31,8 @@ _HOLD_OUTS = {
 
 # Smaller weights are left out of a direction's description.
 _LEAST_SHOWN_WEIGHT = 0.05
+# Bands with a smaller share are left out.
+_LEAST_SHOWN_SHARE = 0.02
 
 
 def _weighted_names(fitted: FittedModel, weights: Floats) -> list[tuple[float, str]]:
@@ -70,7 +72,7 @@ class Table:
     def text(self) -> str:
         cells = [[" ".join(cell.split()) for cell in row] for row in [self.header, *self.rows]]
         widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
-        return "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in cells)
+        return "\n".join("  ".join(map(str.ljust, row, widths, strict=True)).rstrip() for row in cells)
 
     def html(self) -> str:
         def row(cells: tuple[str, ...], tag: str) -> str:
@@ -107,13 +109,34 @@ def _scores(fitted: FittedModel) -> Table:
         share = f"{round(1 - loss / constant, 3) + 0:.3f}"
         return name, _with_error(f"{loss:.4g}", error, ".2g"), _with_error(share, share_error, ".3f")
 
+    scores = [row("this model", record.held_out_loss, record.held_out_error, record.explained_error)]
+    if np.isfinite(record.corrected_loss):
+        share_error = record.explained_error * record.corrected_error / (record.held_out_error or np.nan)
+        scores = [
+            row("this model", record.corrected_loss, record.corrected_error, share_error),
+            row("without the correction", record.held_out_loss),
+        ]
     return Table(
         ("On held-out rows", LOSS_NAMES[record.loss], "R²" if record.loss == "squared_error" else "share explained"),
-        [
-            row("this model", record.held_out_loss, record.held_out_error, record.explained_error),
-            row("linear model", record.linear_loss),
-            row("constant", record.constant_loss),
-        ],
+        [*scores, row("linear model", record.linear_loss), row("constant", record.constant_loss)],
+    )
+
+
+def _bands(fitted: FittedModel) -> Table:
+    """The bands that do most to tell a query's neighbours from other rows."""
+    bands, rows = fitted.neighbors, []
+    if bands and bands.kernels:
+        directions = np.reshape(bands.directions, (-1, len(fitted.inputs))) * fitted.model.info().scale
+        for direction, share, width in zip(directions, bands.shares, bands.half_widths, strict=False):
+            used = np.flatnonzero(direction)
+            weights = direction / np.linalg.norm(direction)
+            name = fitted.input_names[used[0]] if len(used) == 1 else describe_direction(fitted, weights, 3)
+            rows.append((share, f"{width:.3g}", name))
+        rows.append((sum(bands.shares[len(directions) :]), "", "the global model's fit"))
+    leading = sorted((row for row in rows if row[0] >= _LEAST_SHOWN_SHARE), reverse=True)
+    return Table(
+        ("Share of distance", "Width", "Band of the correction"),
+        [(f"{share:.1%}", width, name) for share, width, name in leading],
     )
 
 
@@ -133,6 +156,8 @@ def _title(fitted: FittedModel, estimator_name: str) -> str:
         title += f", fitted to {record.rows:,} rows"
     if record.epsilon:
         title += f"; epsilon = {record.epsilon:g}, w = {record.w:g}"
+    if bands and bands.kernels:
+        return title + f"; corrected by kriging over {bands.neighbors} neighbours"
     if bands and (bands.gain > 0 or bands.pull > 0):
         return title + f"; {len(bands.half_widths)} bands, w = {bands.w:g}; scores are before the correction"
     return title + ("; no correction" if bands else "")
@@ -144,6 +169,7 @@ def summarise(fitted: FittedModel, estimator_name: str) -> Summary:
     tables = [
         _scores(fitted),
         _hold_out(fitted),
+        _bands(fitted),
         Table(
             (
                 "Term",

@@ -3,23 +3,19 @@
 Each function draws on the axes given, or on new ones, and returns them.
 """
 
-from __future__ import annotations
-
 import textwrap
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
+lazy import matplotlib.pyplot as plt
+lazy from matplotlib.axes import Axes
 
 from ridgepursuit._estimator import RidgeModel, fitted_model
 from ridgepursuit._explain import LINK_SCALES, output_names
 from ridgepursuit._fitted import FittedModel
 from ridgepursuit._native import Floats, core
 from ridgepursuit._summary import LOSS_NAMES, describe_direction
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-
 
 __all__ = ["curves", "error_path", "explanation", "importances", "loadings", "surface"]
 
@@ -33,14 +29,10 @@ def _literal(text: str, width: int = 0) -> str:
 
 
 def _axes(ax: Axes | None, height: float = 4.0) -> Axes:
-    import matplotlib.pyplot as plt
-
     return plt.subplots(figsize=(6.4, height), layout="constrained")[1] if ax is None else ax
 
 
 def _grid(count: int) -> list[Axes]:
-    import matplotlib.pyplot as plt
-
     columns = 2 if count == 4 else min(count, 3)
     rows = -(-count // columns)
     figure = plt.figure(figsize=(4.0 * columns, 3.4 * rows), layout="constrained")
@@ -210,7 +202,7 @@ def explanation(model: RidgeModel, x: Any, *, most: int = 10, output: int = 0, a
     if len(order) > most:
         steps.append((f"{len(order) - most} other terms", values[order[most:]].sum()))
     if len(parts.neighbors):
-        steps.append(("correction by neighbours", parts.correction))
+        steps.append(("correction by neighbours", np.ravel(parts.correction)[output]))
     changes = np.array([change for _, change in steps])
     levels = np.ravel(parts.baseline)[output] + np.cumsum([0, *changes])
     ax = _bars(ax, [label for label, _ in steps], changes, parts.scale, left=levels[:-1])

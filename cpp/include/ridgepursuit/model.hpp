@@ -48,17 +48,44 @@ struct ModelInfo {
   std::vector<TermInfo> terms;
 };
 
-/// A model's band neighbours. A row weighs w^(bands missed), and the correction to the link is
-/// sum weight (gain residual + pull (row's fit - query's fit)) / (sum weight + shrinkage).
+/// One covariance of band kriging: exp(-distance^power), where gaps count in widths.
+struct KernelInfo {
+  /// Whether the distance is the sum of the gaps' sizes, and not the root of the sum of their squares.
+  bool is_product = false;
+  /// For each band, and then for each output's fit. An unused one is infinite.
+  std::vector<double> widths;
+  double power = 1;
+  double nugget = 0;
+  double trust = 1;
+};
+
+/// The knots of the piecewise linear function that turns a band's projection into its coordinate.
+struct WarpInfo {
+  std::vector<double> at, values;
+};
+
+/// A model's band neighbours; docs/local.md has the formulas.
 struct NeighborInfo {
-  /// One entry per input for each band in turn; projections on them have unit variance.
+  /// One entry per input for each band in turn.
   std::vector<double> directions;
+  /// A soft band's is its least width in any kernel.
   std::vector<double> half_widths;
+  /// Hard bands: a row weighs w^(bands missed), and the correction to the link is
+  /// sum weight (gain residual + pull (row's fit - query's fit)) / (sum weight + shrinkage).
   double w = 0;
   double shrinkage = 0;
   double gain = 0;
   double pull = 0;
+  /// The training rows that the model holds.
   Index rows = 0;
+  /// Band kriging has the rest, unless no correction clearly helped.
+  bool is_kriged = false;
+  Index neighbors = 0;
+  std::vector<WarpInfo> warps;
+  std::vector<KernelInfo> kernels;
+  std::vector<double> stacking;
+  /// The share of the distances between rows that is due to each band, and then to each output's fit.
+  std::vector<double> shares;
 };
 
 /// A training row, by its index in the fitted data, and its share of a query's weight.
@@ -77,6 +104,8 @@ class RIDGEPURSUIT_API Model {
   Index n_outputs() const;
   Index n_terms() const;
   ModelInfo info() const;
+  /// The nanoseconds that predicting one row takes, roughly.
+  double row_work() const;
   /// The columns, and how they become inputs.
   const Schema& schema() const;
   /// The same terms behind another schema with as many inputs.
@@ -93,7 +122,7 @@ class RIDGEPURSUIT_API Model {
   /// Each term's centred value, before its loadings; `n_terms()` columns.
   void predict_terms(InputMatrix x, OutputMatrix out, const Execution& execution = {}) const;
   /// The derivatives of the prediction: `n_inputs()` columns for each output in turn.
-  /// Like `predict_terms`, it leaves out the correction by band neighbours.
+  /// It includes the correction by band kriging. That by hard bands is a step function, and adds nothing.
   void gradient(InputMatrix x, OutputMatrix out, const Execution& execution = {}) const;
   /// A term's centred value (column 0 of `out`) and standard error (column 1) at projections `t`.
   void curve(Index term, InputMatrix t, OutputMatrix out) const;

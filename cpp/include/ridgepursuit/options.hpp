@@ -79,9 +79,10 @@ struct LocalOptions {
 
 /// Correct a global model at each query by its residuals on the training rows that share the query's bands.
 struct NeighborOptions {
-  /// The bands' half-width in standard deviations; empty tunes one for each band.
+  /// The bands' width in standard deviations; empty tunes it.
   std::optional<double> epsilon;
-  /// The factor on a row's weight for each band that it misses; empty tunes it.
+  /// Empty for band kriging. Otherwise the bands are hard, and this is the factor on a row's weight for each one
+  /// that it misses.
   std::optional<double> w;
 };
 

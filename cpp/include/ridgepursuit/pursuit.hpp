@@ -83,6 +83,9 @@ struct Summary {
   double explained_error = held_out_loss;
   /// The rows that were fitted, once copies had been merged.
   Index distinct_rows = 0;
+  /// Band kriging: the held-out loss after the correction, and its standard error.
+  double corrected_loss = held_out_loss;
+  double corrected_error = held_out_loss;
 };
 
 /// A fit in progress. It copies the rows, so the views need only outlive the constructor.
@@ -97,9 +100,10 @@ class RIDGEPURSUIT_API Pursuit {
   ~Pursuit();
 
   bool finished() const;
-  /// Adds, removes or refits a term.
+  /// Adds, removes or refits a term. Bags may be fitted side by side, and their steps then alternate.
+  /// The last step also fits the band neighbours.
   Step step();
-  /// The best model so far. Band neighbours are tuned here, once the pursuit has finished.
+  /// The best model so far.
   Model best_model() const;
   Summary summary() const;
 

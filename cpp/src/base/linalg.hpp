@@ -41,6 +41,8 @@ inline std::vector<Index> indices(Index size) {
   return all;
 }
 
+inline std::vector<double> to_list(const Vector& values) { return {values.begin(), values.end()}; }
+
 /// The argument must be storage, not an expression.
 inline InputVector view(const VectorRef& values) { return {values.data(), values.size(), 1}; }
 inline InputMatrix matrix_view(const MatrixRef& values) {

@@ -7,17 +7,6 @@
 namespace ridgepursuit {
 namespace {
 
-Task task_without_rows(const TrainingSet& set, const Options& options, const Policy& policy, Index number) {
-  Task task{&options,           &policy,
-            set.schema().get(), std::make_shared<const TermSpec>(options, set.rows(), policy),
-            set.objective(),    {{set.rows(), set.validation()}},
-            set.rows()};
-  task.seed = Random(options.seed + number).next();
-  task.target_loss = options.target_loss > 0 ? options.target_loss / set.objective().metric_unit() : 0;
-  if (options.local) task.center = set.unclipped(options.local->center);
-  return task;
-}
-
 /// One fold is too noisy to decide by if the rows are few, or count as few. Then every fold judges.
 bool needs_every_fold(const Task& task, const Units& units) {
   const Policy& policy = *task.policy;
@@ -62,14 +51,14 @@ HeldRows judged_after_all(Task task, const Runner& runner) {
 
 }  // namespace
 
-Bag::Bag(const TrainingSet& set, const Options& options, const Policy& policy, Index number,
-         const Runner& runner)
-    : task_(planned(task_without_rows(set, options, policy, number), set, number, runner)), judge_(task_) {
+Bag::Bag(const Task& shared, const TrainingSet& set, Index number, const Runner& runner)
+    : task_(planned(shared, set, number, runner)), judge_(task_) {
   if (task_.holds_out() && !task_.has_init()) floor_.emplace(judge_, runner);
   fitter_ = make_fitter(judge_, runner);
 }
 
 Task Bag::planned(Task task, const TrainingSet& set, Index number, const Runner& runner) {
+  task.seed = Random(task.options->seed + number).next();
   if (const std::optional<Units>& units = set.units()) {
     hold_out_ = units->kind;
     const Index round = number / task.policy->folds;

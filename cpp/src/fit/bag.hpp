@@ -19,16 +19,15 @@ struct BagResult {
 /// The fit of one model, from holding rows out to its final form. A pursuit averages its bags.
 class Bag {
  public:
-  /// The arguments outlive it.
-  Bag(const TrainingSet& set, const Options& options, const Policy& policy, Index number,
-      const Runner& runner);
+  /// The set, and what the task points to, outlive it.
+  Bag(const Task& shared, const TrainingSet& set, Index number, const Runner& runner);
 
   Fitter& fitter() { return *fitter_; }
   /// The best model so far. Its sum's rows belong to this object.
   BagResult result(const Runner& runner) const;
 
  private:
-  /// Fills in the task's folds and final rows.
+  /// Fills in the task's seed, folds and final rows.
   Task planned(Task task, const TrainingSet& set, Index number, const Runner& runner);
   bool needs_judging(const Fit& fit) const;
   Vector held_out_shift(const HeldRows& held) const;

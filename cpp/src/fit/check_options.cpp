@@ -60,7 +60,7 @@ void check_local(const Options& o, const LocalOptions& local, const Data& data) 
           "init must have the columns of X and one output");
   require(init.link == Loss(o.loss, o.quantile, 1).link(),
           "init's loss must have the same link as this loss");
-  require(!init.neighbors && std::all_of(init.terms.begin(), init.terms.end(),
+  require(!init.neighbors && !init.kriging && std::all_of(init.terms.begin(), init.terms.end(),
                                          [](const Term& term) { return !term.band && term.dims() == 1; }),
           "init must be a global model with projection_dim=1");
 }
@@ -93,7 +93,9 @@ void check_options(const Options& options, const Data& data) {
   if (options.local) check_local(options, *options.local, data);
   if (options.neighbors) {
     check_band(options.neighbors->epsilon, options.neighbors->w);
-    require(!options.local && data.y.cols == 1, "band neighbours need a global model of one response");
+    const bool krigs_classes = options.loss == LossKind::log_loss && !options.neighbors->w;
+    require(!options.local && (data.y.cols == 1 || krigs_classes),
+            "band neighbours need a global model of one response, or without w one of classes");
   }
   const bool is_joint = options.update == Update::joint;
   require(is_joint || data.y.cols == 1, "several responses or classes need update='joint'");

@@ -68,6 +68,11 @@ NoiseCurve noise_curve(const Residuals& residuals, Index k, const Policy& policy
   return curve;
 }
 
+Index quantile_count(const Vector& weights) {
+  constexpr Index kMostQuantiles = 399;
+  return std::min<Index>(std::lround(effective_count(weights)), kMostQuantiles);
+}
+
 /// The weighted quantiles at levels 1 / (size + 1), ..., size / (size + 1).
 Vector even_quantiles(const Vector& values, const Vector& weights, Index size) {
   const std::vector<Index> order = ascending(values);
@@ -85,10 +90,9 @@ Vector even_quantiles(const Vector& values, const Vector& weights, Index size) {
 
 void measure_noise(Ensemble& data, const std::vector<BagResult>& bags, Block rows, const Objective& objective,
                    const Policy& policy, const Runner& runner) {
-  constexpr Index kMostQuantiles = 399;
   constexpr Index kPosteriorRows = 128;
   data.noise.resize(data.outputs());
-  if (data.link == Link::logit || data.link == Link::softmax) return;
+  if (is_of_classes(data.link)) return;
   const Block some = rows.head(policy.small_sample_rows);
   const Residuals fitted(
       {some.y(),
@@ -102,8 +106,7 @@ void measure_noise(Ensemble& data, const std::vector<BagResult>& bags, Block row
 
   Matrix scratch;
   const Matrix model_variances = link_variance(data, rows.head(kPosteriorRows).dense(scratch), runner);
-  const auto size = static_cast<Index>(std::lround(effective_count(unseen.weights)));
-  Calibration calibration{objective.link_limits(), Matrix(std::min(size, kMostQuantiles), data.outputs()),
+  Calibration calibration{objective.link_limits(), Matrix(quantile_count(unseen.weights), data.outputs()),
                           Vector(data.outputs()), effective_count(rows.weights())};
   for (Index k = 0; k < data.outputs(); ++k) {
     calibration.least_positive[k] =
@@ -123,6 +126,22 @@ void measure_noise(Ensemble& data, const std::vector<BagResult>& bags, Block row
     calibration.quantiles.col(k) = even_quantiles(standardised, unseen.weights, calibration.quantiles.rows());
   }
   data.calibration = std::make_shared<const Calibration>(std::move(calibration));
+}
+
+void measure_kriged_noise(Kriging& kriging, HeldRows rows, const Vector& variances, double optimism,
+                          const Policy& policy) {
+  Residuals unseen(std::move(rows), kriging.link);
+  unseen.errors.col(0).array() *= (optimism / (variances.array() + 1e-300)).sqrt();
+  kriging.noise = noise_curve(unseen, 0, policy);
+  const Array said = unseen.eta.col(0).unaryExpr(std::cref(kriging.noise));
+  kriging.quantiles = even_quantiles(unseen.errors.col(0).array() / (said + 1e-300).sqrt(), unseen.weights,
+                                     quantile_count(unseen.weights));
+}
+
+double optimism_at(const Ensemble& data, HeldRows rows) {
+  const Residuals fitted(std::move(rows), data.link);
+  const Vector said = fitted.eta.col(0).unaryExpr(std::cref(data.noise[0]));
+  return std::max(dot(said, fitted.weights) / fitted.weights.sum() / (fitted.mean_square(0) + 1e-300), 1.0);
 }
 
 }  // namespace ridgepursuit

@@ -1,8 +1,10 @@
 #include "ridgepursuit/pursuit.hpp"
 
 #include "fit/assemble.hpp"
+#include "fit/bags.hpp"
 #include "fit/check_options.hpp"
-#include "fit/neighbor_tuning.hpp"
+#include "fit/fit_kriging.hpp"
+#include "fit/hard_bands.hpp"
 
 namespace ridgepursuit {
 namespace {
@@ -11,13 +13,6 @@ Options checked(Options options, const Data& data) {
   check_data(data, options);
   check_options(options, data);
   return options;
-}
-
-std::vector<Member> members(const std::vector<BagResult>& bags) {
-  std::vector<Member> all;
-  all.reserve(bags.size());
-  for (const BagResult& bag : bags) all.push_back({bag.sum.terms, bag.sum.intercept, bag.unseen});
-  return all;
 }
 
 /// Sets the total's scores to the means over the bags, in units of `loss_unit`.
@@ -43,29 +38,28 @@ struct Pursuit::State {
   State(const Data& data, const Options& given_options, Execution given_execution)
       : options(checked(given_options, data)),
         execution(std::move(given_execution)),
-        set(data, options, policy, Runner(execution)) {
-    start_bags();
+        set(data, options, policy, Runner(execution)),
+        bags(set, options, policy, Runner(execution)) {
+    correct_if_finished();
   }
 
-  /// Collects a finished bag and starts the next, until one has work to do.
-  void start_bags() {
+  void correct_if_finished() {
+    if (!options.neighbors || !bags.finished()) return;
     const Runner runner(execution);
-    while (!running || running->fitter().finished()) {
-      if (running) done.push_back(running->result(runner));
-      running.reset();
-      if (count(done) == options.n_bags) return;
-      running = std::make_unique<Bag>(set, options, policy, count(done), runner);
+    const std::vector<BagResult> results = bags.results(runner);
+    Ensemble data = assemble(results, set, options, policy, runner);
+    if (options.neighbors->w) {
+      data.neighbors = std::make_shared<const Neighbors>(
+          fit_hard_bands(data, results, set, *options.neighbors, policy, runner));
+    } else {
+      KrigingFit fit = fit_kriging(data, results, set, options, policy, runner);
+      data.kriging = std::make_shared<const Kriging>(std::move(fit.kriging));
+      gain = fit.gain;
     }
+    corrected = seal(std::move(data));
   }
 
-  std::vector<BagResult> bags() const {
-    std::vector<BagResult> all = done;
-    if (running) all.push_back(running->result(Runner(execution)));
-    return all;
-  }
-
-  Step in_user_units(Step step, Index bag) const {
-    step.bag = static_cast<int>(bag);
+  Step in_user_units(Step step) const {
     step.train_loss *= set.objective().metric_unit();
     step.score *= set.objective().metric_unit();
     return step;
@@ -75,8 +69,9 @@ struct Pursuit::State {
   Policy policy = Policy::current();
   Execution execution;
   TrainingSet set;
-  std::unique_ptr<Bag> running;
-  std::vector<BagResult> done;
+  Bags bags;
+  std::optional<Model> corrected;
+  CorrectionGain gain;
 };
 
 Pursuit::Pursuit(const Data& data, const Options& options, const Execution& execution) {
@@ -88,41 +83,40 @@ Pursuit::Pursuit(Pursuit&&) noexcept = default;
 Pursuit& Pursuit::operator=(Pursuit&&) noexcept = default;
 Pursuit::~Pursuit() = default;
 
-bool Pursuit::finished() const { return !state_->running; }
+bool Pursuit::finished() const { return state_->bags.finished(); }
 
 Step Pursuit::step() {
   if (finished()) throw std::logic_error("the pursuit has finished");
-  const Runner runner(state_->execution);
-  const Step step = state_->in_user_units(state_->running->fitter().step(runner), count(state_->done));
-  state_->start_bags();
+  const Step step = state_->in_user_units(state_->bags.step(Runner(state_->execution)));
+  state_->correct_if_finished();
   return step;
 }
 
 Model Pursuit::best_model() const {
   const State& state = *state_;
+  if (state.corrected) return *state.corrected;
   const Runner runner(state.execution);
-  Ensemble data = assemble(state.bags(), state.set, state.options, state.policy, runner);
-  if (state.options.neighbors && finished()) {
-    data.neighbors = std::make_shared<const Neighbors>(
-        tune_neighbors(data, members(state.done), state.set.rows(), state.set.objective(),
-                       *state.options.neighbors, state.policy, runner));
-  }
-  return seal(std::move(data));
+  return seal(assemble(state.bags.results(runner), state.set, state.options, state.policy, runner));
 }
 
 Summary Pursuit::summary() const {
-  const DefaultFloatingPoint floating_point;
-  const std::vector<BagResult> bags = state_->bags();
+  const Runner runner(state_->execution);
+  const std::vector<BagResult> bags = state_->bags.results(runner);
   Summary total = bags[0].summary;
   total.history.clear();
   for (Index bag = 0; bag < count(bags); ++bag) {
     const Summary& own = bags[bag].summary;
-    for (const Step& step : own.history) total.history.push_back(state_->in_user_units(step, bag));
+    for (Step step : own.history) {
+      step.bag = static_cast<int>(bag);
+      total.history.push_back(state_->in_user_units(step));
+    }
     total.hit_max_terms = total.hit_max_terms || own.hit_max_terms;
     total.hit_max_iterations = total.hit_max_iterations || own.hit_max_iterations;
   }
   average_scores(total, bags, state_->set.objective().metric_unit(), state_->set.rows().size);
   total.distinct_rows = state_->set.rows().size;
+  total.corrected_loss = total.held_out_loss * state_->gain.loss_ratio;
+  total.corrected_error = total.corrected_loss * state_->gain.relative_error;
   return total;
 }
 

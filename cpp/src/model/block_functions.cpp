@@ -47,21 +47,16 @@ void for_each_term(const Ensemble& data, InputMatrix x, const Visit& visit) {
   });
 }
 
-/// Turns derivatives of the link, inputs by outputs, into derivatives of the prediction.
-void chain_link(const Ensemble& data, const Vector& prediction, Eigen::Ref<Matrix> gradient) {
-  const Link link = data.link;
-  if (link == Link::softmax) gradient.colwise() -= Vector(product(gradient, prediction));
-  for (Index k = 0; k < gradient.cols(); ++k) {
-    gradient.col(k) *= prediction[k] * (link == Link::logit ? 1 - prediction[k] : 1);
+/// A prediction that is held at a limit does not change.
+void level_off(const Ensemble& data, const Vector& prediction, Eigen::Ref<Matrix> gradient) {
+  for (Index k = 0; data.link == Link::log && k < gradient.cols(); ++k) {
     for (const double far : {-kInfinity, kInfinity}) {
-      if (link == Link::log && prediction[k] == std::exp(data.bounded(far, k))) gradient.col(k).setZero();
+      if (prediction[k] == std::exp(data.bounded(far, k))) gradient.col(k).setZero();
     }
   }
 }
 
-}  // namespace
-
-void link_block(const Ensemble& data, InputMatrix x, OutputMatrix out, const Runner& runner) {
+void sum_terms_block(const Ensemble& data, InputMatrix x, OutputMatrix out) {
   fill(out, 0);
   for_each_term(data, x, [&](Index, const Term& term, const TermBlock& block) {
     for (Index k = 0; k < out.cols; ++k) {
@@ -69,6 +64,34 @@ void link_block(const Ensemble& data, InputMatrix x, OutputMatrix out, const Run
       for (Index i = 0; i < x.rows; ++i) out(i, k) = block.keep[i] * out(i, k) + loading * block.value[i];
     }
   });
+}
+
+}  // namespace
+
+Matrix global_link_values(const Ensemble& data, InputMatrix x) {
+  Matrix eta(x.rows, data.outputs());
+  sum_terms_block(data, x, output_view(eta));
+  eta.rowwise() += data.intercept.transpose();
+  if (!data.calibration || data.link != Link::log) return eta;
+  return eta.cwiseMax(data.calibration->link_limits(0, 0)).cwiseMin(data.calibration->link_limits(1, 0));
+}
+
+Vector kriged_link_block(const Ensemble& data, InputMatrix x, OutputMatrix out) {
+  Matrix eta = global_link_values(data, x);
+  Vector variances = data.kriging->correct(data.scaling.standardised(x), eta);
+  for (Index k = 0; k < out.cols; ++k) {
+    for (Index i = 0; i < x.rows; ++i) out(i, k) = data.scaling.y_center[k] + data.scaling.y_scale[k] * eta(i, k);
+  }
+  return variances;
+}
+
+void link_block(const Ensemble& data, InputMatrix x, OutputMatrix out, const Runner& runner) {
+  if (data.is_kriged()) {
+    runner.poll();
+    kriged_link_block(data, x, out);
+    return;
+  }
+  sum_terms_block(data, x, out);
   if (data.neighbors) data.neighbors->correct(data.scaling.standardised(x), out.column(0), runner);
   for (Index k = 0; k < out.cols; ++k) {
     for (Index i = 0; i < x.rows; ++i) {
@@ -114,12 +137,21 @@ void gradient_block(const Ensemble& data, InputMatrix x, OutputMatrix out, const
       }
     }
   });
+  if (data.is_kriged()) {
+    const Matrix eta = global_link_values(data, x);
+    for (Index i = 0; data.link == Link::log && i < x.rows; ++i)
+      level_off(data, Vector::Constant(1, std::exp(scaling.y_center[0] + eta(i, 0))), sums.col(i));
+    data.kriging->correct_slopes(scaling.standardised(x), eta, sums);
+  }
   Matrix predictions(q, data.link == Link::identity ? 0 : x.rows);
   if (predictions.size() > 0)
     predict_block(data, x, OutputMatrix::row_major(predictions.data(), x.rows, q), runner);
   const Matrix units = product(Vector(scaling.scale.cwiseInverse()), scaling.y_scale.transpose());
   for (Index i = 0; i < x.rows; ++i) {
-    if (predictions.size() > 0) chain_link(data, predictions.col(i), sums.middleCols(q * i, q));
+    if (predictions.size() > 0) {
+      chain_link(data.link, predictions.col(i), sums.middleCols(q * i, q));
+      level_off(data, predictions.col(i), sums.middleCols(q * i, q));
+    }
     for (Index k = 0; k < q; ++k) {
       for (Index j = 0; j < d; ++j) {
         const bool clipped = x(i, j) < scaling.clip_low[j] || x(i, j) > scaling.clip_high[j];
@@ -143,7 +175,9 @@ void find_outside_terms(const Ensemble& data, InputMatrix x, const std::function
 }
 
 double row_work(const Ensemble& data) {
-  return real(data.inputs() + 5 * count(data.terms) + (data.neighbors ? data.neighbors->rows() : 0));
+  constexpr Index kKrigingWork = 50000;
+  return real(data.inputs() + 5 * count(data.terms) + (data.neighbors ? data.neighbors->rows() : 0) +
+              (data.is_kriged() ? kKrigingWork : 0));
 }
 
 }  // namespace ridgepursuit

@@ -4,8 +4,18 @@
 
 namespace ridgepursuit {
 
-double Calibration::quantile(Index output, double level) const {
-  const auto known = quantiles.col(output);
+double NoiseCurve::operator()(double eta) const {
+  const Index above = std::upper_bound(at.begin(), at.end(), eta) - at.begin();
+  if (above == 0 || above == at.size()) return variance[std::max<Index>(above - 1, 0)];
+  const double share = (eta - at[above - 1]) / (at[above] - at[above - 1]);
+  return (1 - share) * variance[above - 1] + share * variance[above];
+}
+
+bool NoiseCurve::is_consistent() const {
+  return at.size() > 0 && at.allFinite() && std::is_sorted(at.begin(), at.end()) && variance.size() == at.size();
+}
+
+double quantile_at(const VectorRef& known, double level) {
   const Index last = known.size() - 1;
   const double place = level * real(last + 2) - 1;
   if (place < 0 || place >= real(last)) {

@@ -1,5 +1,6 @@
 #include "base/require.hpp"
 #include "model/file_format.hpp"
+#include "model/link.hpp"
 #include "model/neighbors.hpp"
 #include "ridgepursuit/options.hpp"
 
@@ -34,11 +35,6 @@ bool is_sound(const Term& term, const Ensemble& data) {
          (term.draws.size() == 0 || has_draws);
 }
 
-bool is_sound(const NoiseCurve& noise) {
-  return noise.at.size() > 0 && noise.at.allFinite() && std::is_sorted(noise.at.begin(), noise.at.end()) &&
-         noise.variance.size() == noise.at.size();
-}
-
 }  // namespace
 
 void check_model(const Ensemble& data) {
@@ -55,11 +51,14 @@ void check_model(const Ensemble& data) {
           "the model is damaged: bad terms");
   require(data.intercept_draws.rows() == q && count(data.noise) == q &&
               std::all_of(data.noise.begin(), data.noise.end(),
-                          [](const NoiseCurve& noise) { return is_sound(noise); }) &&
+                          [](const NoiseCurve& noise) { return noise.is_consistent(); }) &&
               (!data.calibration || data.calibration->is_consistent(q)),
           "the model is damaged: bad uncertainty");
   require(!data.neighbors || (q == 1 && data.neighbors->is_consistent(d)),
           "the model is damaged: bad neighbours");
+  require(!data.kriging || (!data.neighbors && data.kriging->is_consistent(d, q) &&
+                            is_of_classes(data.kriging->link) == is_of_classes(data.link)),
+          "the model is damaged: bad kriging");
   require(!data.schema || (count(data.schema->inputs) == d && is_sound(*data.schema)),
           "the model is damaged: bad columns");
   require(!data.imputer || data.imputer->is_consistent(d), "the model is damaged: bad imputer");

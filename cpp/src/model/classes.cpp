@@ -26,6 +26,11 @@ Model Model::with_classes(const std::vector<Index>& places, Index classes) const
   // A log odds is the second class's link value, beside zero for the first.
   Matrix spread = Matrix::Zero(classes, n_outputs());
   for (Index k = 0; k < n_outputs(); ++k) spread(is_binary ? places.back() : places[k], k) = 1;
+  if (data.kriging) {
+    Kriging kriging = *data.kriging;
+    for (Index& output : kriging.outputs) output = is_binary ? places.back() : places[output];
+    data.kriging = std::make_shared<const Kriging>(std::move(kriging));
+  }
   data.link = Link::softmax;
   data.intercept = product(spread, data.intercept);
   for (Index k = 0; k < classes; ++k) {

@@ -2,13 +2,6 @@
 
 namespace ridgepursuit {
 
-double NoiseCurve::operator()(double eta) const {
-  const Index above = std::upper_bound(at.begin(), at.end(), eta) - at.begin();
-  if (above == 0 || above == at.size()) return variance[std::max<Index>(above - 1, 0)];
-  const double share = (eta - at[above - 1]) / (at[above] - at[above - 1]);
-  return (1 - share) * variance[above - 1] + share * variance[above];
-}
-
 Model seal(Ensemble data) {
   const DefaultFloatingPoint floating_point;
   const Index d = data.inputs();

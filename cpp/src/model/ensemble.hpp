@@ -6,21 +6,13 @@
 #include "base/parallel.hpp"
 #include "model/calibration.hpp"
 #include "model/encoder.hpp"
+#include "model/kriging.hpp"
 #include "model/term.hpp"
 #include "ridgepursuit/model.hpp"
 
 namespace ridgepursuit {
 
 struct Neighbors;
-
-/// The variance of one output's noise, piecewise linear in its standardised link value.
-/// Under a log link it is relative to the squared mean.
-struct NoiseCurve {
-  Vector at = Vector::Zero(1);
-  Vector variance = Vector::Zero(1);
-
-  double operator()(double eta) const;
-};
 
 /// The contents of a Model.
 struct Ensemble {
@@ -44,7 +36,9 @@ struct Ensemble {
   std::shared_ptr<const Calibration> calibration;
   /// By input. A column's importance is the sum over its inputs.
   Vector importances;
+  /// At most one of these corrects the terms.
   std::shared_ptr<const Neighbors> neighbors;
+  std::shared_ptr<const Kriging> kriging;
   std::string metadata;
 
   /// Derived by `seal`: directions over input scales, kLanes by inputs for each group of projections.
@@ -59,6 +53,11 @@ struct Ensemble {
     if (!calibration || link != Link::log) return link_value;
     return std::clamp(link_value, scaling.y_center[k] + calibration->link_limits(0, k),
                       scaling.y_center[k] + calibration->link_limits(1, k));
+  }
+  bool is_kriged() const { return kriging && kriging->corrects(); }
+  void drop_correction() {
+    neighbors.reset();
+    kriging.reset();
   }
   Encoder encoder() const { return {*schema, scaling, imputer.get()}; }
 };

@@ -153,6 +153,7 @@ class FileReader {
     return static_cast<Enum>(bounded(static_cast<std::uint64_t>(last)));
   }
   void get(Link& link) { link = up_to(Link::softmax); }
+  void get(Metric& metric) { metric = up_to(Metric::squared); }
   void get(ColumnKind& kind) { kind = up_to(ColumnKind::unused); }
   void get(InputKind& kind) { kind = up_to(InputKind::effect); }
   template <class Item>
@@ -242,6 +243,12 @@ Model Model::from_bytes(std::string_view bytes) {
   require((data.schema != nullptr) == (version > 1),
           "the model is damaged: its parts do not match its version");
   check_model(data);
+  if (data.is_kriged()) {
+    Kriging indexed = *data.kriging;
+    const Execution alone{1, {}};
+    indexed.build_indexes(Runner(alone));
+    data.kriging = std::make_shared<const Kriging>(std::move(indexed));
+  }
   return seal(std::move(data));
 }
 

@@ -36,6 +36,17 @@ void transfer_schema(File& file, SchemaType& schema) {
   });
 }
 
+template <class File, class KrigingType>
+void transfer_kriging(File& file, KrigingType& kriging) {
+  file(kriging.link, kriging.outputs, kriging.bands.axes, kriging.bands.ridges);
+  file.list(kriging.bands.warps, [&](auto& warp) { file(warp.at, warp.values); });
+  file(kriging.rows.points, kriging.rows.targets, kriging.rows.noises, kriging.callers_rows, kriging.center);
+  file.list(kriging.kernels, [&](auto& kernel) {
+    file(kernel.metric, kernel.scales, kernel.nugget, kernel.trust, kernel.power, kernel.amplitude);
+  });
+  file(kriging.neighbors, kriging.cells, kriging.stacking, kriging.noise.at, kriging.noise.variance, kriging.quantiles);
+}
+
 template <class File, class DataType>
 void transfer_model(File& file, DataType& data) {
   auto& scaling = data.scaling;
@@ -57,6 +68,7 @@ void transfer_model(File& file, DataType& data) {
   file.section("calibration", data.calibration, [&](auto& calibration) {
     file(calibration.link_limits, calibration.quantiles, calibration.least_positive, calibration.rows);
   });
+  file.section("kriging", data.kriging, [&](auto& kriging) { transfer_kriging(file, kriging); });
 }
 
 }  // namespace ridgepursuit

@@ -3,9 +3,19 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/linalg.hpp"
 #include "ridgepursuit/model.hpp"
 
 namespace ridgepursuit {
+
+constexpr bool is_of_classes(Link link) { return link == Link::logit || link == Link::softmax; }
+
+/// Turns derivatives of link values, inputs by outputs, into those of the prediction. Not for the identity link.
+inline void chain_link(Link link, const Vector& prediction, Eigen::Ref<Matrix> gradient) {
+  if (link == Link::softmax) gradient.colwise() -= Vector(product(gradient, prediction));
+  for (Index k = 0; k < gradient.cols(); ++k)
+    gradient.col(k) *= prediction[k] * (link == Link::logit ? 1 - prediction[k] : 1);
+}
 
 /// Turns link values into means or probabilities, in place.
 inline void invert_link(Link link, OutputMatrix eta) {

@@ -4,8 +4,6 @@
 namespace ridgepursuit {
 namespace {
 
-std::vector<double> to_list(const Vector& values) { return {values.begin(), values.end()}; }
-
 Matrix user_directions(const Term& term, const Scaling& scaling) {
   return term.directions.array().colwise() / scaling.scale.array();
 }
@@ -111,7 +109,7 @@ Model Model::truncated(Index n_terms) const {
     }
     data.term_covariance.resize(0, 0);
   }
-  if (n_terms < this->n_terms()) data.neighbors.reset();
+  if (n_terms < this->n_terms()) data.drop_correction();
   data.terms.resize(n_terms);
   return seal(std::move(data));
 }

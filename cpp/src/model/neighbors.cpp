@@ -1,9 +1,5 @@
 #include "model/neighbors.hpp"
 
-#include "base/require.hpp"
-#include "base/statistics.hpp"
-#include "model/ensemble.hpp"
-
 namespace ridgepursuit {
 
 Eigen::Vector4d Blend::total(const Eigen::Ref<const Payload>& sums) const {
@@ -47,42 +43,6 @@ bool Neighbors::is_consistent(Index inputs) const {
          projections.cols() == half_widths.size() && projections.rows() == payload.cols() &&
          payload.allFinite() && (payload.row(3).array().abs() < 1e18).all() && blend.w >= 0 && blend.w <= 1 &&
          blend.shrinkage > 0;
-}
-
-std::optional<NeighborInfo> Model::neighbor_info() const {
-  if (!data_->neighbors) return std::nullopt;
-  const DefaultFloatingPoint floating_point;
-  const Neighbors& neighbors = *data_->neighbors;
-  const Matrix directions = neighbors.directions.array().colwise() / data_->scaling.scale.array();
-  const Blend& blend = neighbors.blend;
-  return NeighborInfo{{directions.data(), directions.data() + directions.size()},
-                      {neighbors.half_widths.begin(), neighbors.half_widths.end()},
-                      blend.w,
-                      blend.shrinkage,
-                      blend.gain,
-                      blend.pull,
-                      neighbors.rows()};
-}
-
-std::vector<Neighbor> Model::heaviest_rows(InputMatrix x, Index most) const {
-  const DefaultFloatingPoint floating_point;
-  require(x.rows == 1 && x.cols == n_inputs(), "x must be one row of the model's inputs");
-  require_finite(x, "x");
-  std::vector<Neighbor> heaviest;
-  if (!data_->neighbors) return heaviest;
-  const Vector weights = data_->neighbors->weights(data_->scaling.standardised(x));
-  const double total = weights.sum();
-  for (const Index i : ascending(-weights)) {
-    if (count(heaviest) >= most || weights[i] <= 0) break;
-    heaviest.push_back({static_cast<Index>(data_->neighbors->payload(3, i)), weights[i] / total});
-  }
-  return heaviest;
-}
-
-Model Model::without_neighbors() const {
-  Ensemble data = *data_;
-  data.neighbors.reset();
-  return seal(std::move(data));
 }
 
 }  // namespace ridgepursuit

@@ -24,7 +24,7 @@ struct Blend {
   }
 };
 
-/// The training rows that correct a global model near each query.
+/// The training rows that correct a global model near each query, by a mean over hard bands.
 struct Neighbors {
   /// Standardised inputs by bands.
   Matrix directions;

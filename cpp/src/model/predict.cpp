@@ -23,6 +23,8 @@ void Model::predict(InputMatrix x, OutputMatrix out, const Execution& execution)
   over_rows(*data_, predict_block, x, out, n_outputs(), execution);
 }
 
+double Model::row_work() const { return ridgepursuit::row_work(*data_); }
+
 double Model::predict_row(const double* x) const {
   const Execution execution;
   const Runner runner(execution);

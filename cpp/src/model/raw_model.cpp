@@ -103,7 +103,7 @@ void RawModel::gradient(InputMatrix x, OutputMatrix out, const Execution& execut
 void RawModel::predict_std(InputMatrix x, OutputMatrix out, const Execution& execution) const {
   require_shapes(model_.data(), x, out.rows, out.cols == model_.n_outputs());
   const Execution alone{1, {}};
-  Runner(execution).for_blocks(x.rows, 2048, 2000, [&](Index first, Index size) {
+  Runner(execution).for_blocks(x.rows, deviation_rows(model_.data()), deviation_work(model_.data()), [&](Index first, Index size) {
     Matrix inputs(size, model_.n_inputs());
     encode(x.slice(first, size), output_view(inputs), alone);
     model_.predict_std(matrix_view(inputs), out.slice(first, size), alone);

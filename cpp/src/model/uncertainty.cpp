@@ -1,6 +1,6 @@
 #include "base/require.hpp"
 #include "base/statistics.hpp"
-#include "model/ensemble.hpp"
+#include "model/block_functions.hpp"
 #include "ridgepursuit/raw_model.hpp"
 
 namespace ridgepursuit {
@@ -56,19 +56,25 @@ struct Extrapolation {
 void Model::predict_std(InputMatrix x, OutputMatrix out, const Execution& execution) const {
   const Ensemble& data = *data_;
   require(data.link == Link::identity || data.link == Link::log, "a classifier has no standard deviation");
-  predict_link(x, out, execution);
+  require(x.cols == n_inputs() && out.rows == x.rows && out.cols == n_outputs(), "X or the output has the wrong shape");
+  const bool is_kriged = data.is_kriged();
+  if (!is_kriged) predict_link(x, out, execution);
   const Runner runner(execution);
-  runner.for_blocks(x.rows, 2048, 2000, [&](Index first, Index size) {
+  runner.for_blocks(x.rows, deviation_rows(data), deviation_work(data), [&](Index first, Index size) {
+    require_finite(x.slice(first, size), "X");
     const Matrix z = data.scaling.standardised(x.slice(first, size));
-    const Extrapolation beyond(data, x.slice(first, size), z);
-    const Matrix variance = link_variance(data, z, runner) + beyond.variances;
+    Extrapolation beyond(data, x.slice(first, size), z);
+    // The kernels' variances were calibrated on errors that include the global model's own.
+    if (is_kriged) beyond.noise_factors.array() *= kriged_link_block(data, x.slice(first, size), out.slice(first, size)).array();
+    const Matrix variance = is_kriged ? beyond.variances : link_variance(data, z, runner) + beyond.variances;
     for (Index k = 0; k < out.cols; ++k) {
       for (Index i = 0; i < size; ++i) {
         const double link = data.bounded(out(first + i, k), k);
         const double eta = (link - data.scaling.y_center[k]) / data.scaling.y_scale[k];
         const double unit =
             data.link == Link::log ? std::exp(std::min(link, 700.0)) : data.scaling.y_scale[k];
-        out(first + i, k) = unit * std::sqrt(beyond.noise_factors[i] * data.noise[k](eta) + variance(i, k));
+        const NoiseCurve& noise = is_kriged ? data.kriging->noise : data.noise[k];
+        out(first + i, k) = unit * std::sqrt(beyond.noise_factors[i] * noise(eta) + variance(i, k));
       }
     }
   });
@@ -83,7 +89,8 @@ void RawModel::predict_interval(InputMatrix x, double coverage, OutputMatrix low
   const DefaultFloatingPoint floating_point;
   for (Index k = 0; k < low.cols; ++k) {
     const auto quantile = [&](double level) {
-      return data.calibration ? data.calibration->quantile(k, level) : normal_quantile(level);
+      if (data.is_kriged()) return quantile_at(data.kriging->quantiles, level);
+      return data.calibration ? quantile_at(data.calibration->quantiles.col(k), level) : normal_quantile(level);
     };
     const double below = quantile((1 - coverage) / 2);
     const double above = quantile((1 + coverage) / 2);

@@ -106,7 +106,7 @@ void widen_for_unknown_cells(const Model& model, InputMatrix x, InputMatrix inpu
   for (Index i = 0; data.imputer && i < x.rows; ++i) {
     const Alternatives alternatives = alternatives_of(data, x, inputs, i);
     if (alternatives.empty()) continue;
-    if (!global) global = data.neighbors ? model.without_neighbors() : model;
+    if (!global) global = data.neighbors || data.kriging ? model.without_neighbors() : model;
     alternatives.widen(*global, deviations.row(i), execution);
   }
 }

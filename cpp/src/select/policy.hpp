@@ -16,6 +16,9 @@ struct Policy : SearchPolicy {
   Index least_tuning_rows = 50;
   Index tuning_row_divisor = 8;
 
+  /// Bags are fitted side by side while they have this many rows in all. More keep the threads busy within one.
+  Index side_by_side_rows = 200000;
+
   // The criterion.
 
   /// Terms were found by search, and fit this many times the noise that their degrees of freedom count.
@@ -109,30 +112,49 @@ struct Policy : SearchPolicy {
   // Band neighbours.
 
   Index ridge_bands = 12;
-  Index axis_bands = 24;
+  Index hard_axis_bands = 24;
+  Index soft_axis_bands = 96;
   /// A direction with a higher correlation repeats a band.
   double band_correlation = 0.95;
-  /// Bands are tuned on queries that make about this many pairs, within these limits.
-  Index neighbor_pairs = 40000000;
-  Index least_neighbor_queries = 1000;
-  Index most_neighbor_queries = 4000;
-  double most_neighbor_gain = 2;
-  /// The share of the fitted pull that is kept.
-  double pull_share = 0.7;
-  /// Single bands are tuned in this many sweeps, if the gain has this many errors; a change needs this many.
-  int band_sweeps = 2;
-  double band_tuning_errors = 2.5;
-  double band_change_errors = 1.5;
-  /// A band is tried this many times narrower, and wider.
-  double band_narrowing = 4;
-  double band_widening = 2.5;
-  /// The best of many trials gains this many squared errors by chance, and that much is shrunk away.
-  double chance_squared_errors = 6;
-  /// The values tried for: w, the shrinkage over a typical weight, all bands' width, and a new band's.
-  std::vector<double> neighbor_ws{0.7, 0.5, 0.35, 0.25, 0.15, 0.08, 0.03};
-  std::vector<double> neighbor_shrinkages{0.01, 0.1, 0.3, 1, 3, 10, 1e2, 1e3, 1e4, 1e6};
+  /// The half-widths that "cv" tries for hard bands.
   std::vector<double> band_widths{0.25, 0.1, 0.5, 1};
-  std::vector<double> new_band_widths{0.05, 0.5};
+  Index warp_pieces = 96;
+  Index neighbors = 63;
+  Index searched_cells = 64;
+  double robust_reach = 3;
+  double start_nugget = 0.3;
+  double start_trust = 0.8;
+  double start_power = 1.3;
+  Index tuning_steps = 80;
+  Index tuning_queries = 48;
+  Index tuning_neighbors = 31;
+  Index tuning_cells = 24;
+  Index steps_per_index = 12;
+  double averaged_share = 0.4;
+  double scale_rate = 0.12;
+  double nugget_rate = 0.18;
+  double shape_rate = 0.04;
+  Index judged_queries = 4000;
+  Index rows_per_judged_query = 32;
+  double stacking_prior_rows = 5;
+  double correction_errors = 1;
+  double x_rank = 1;
+  Index x_shared = 2;
+  Index x_cluster = 0;
+  double x_importance = 1;
+  double x_pool = 0.5;
+  double x_likelihood = 0;
+  double x_tails = 1e6;
+  double x_prior = 0;
+  double x_fit = 1;
+  double x_product_ridges = 0;
+  double x_product_fit = 0;
+  double x_product_start = 0.7;
+  double x_round_start = 0.5;
+  double x_a = 0;
+  double x_b = 0;
+  double x_c = 0;
+  double x_d = 0;
 
   /// The defaults. A build with RIDGEPURSUIT_TUNING then applies RIDGEPURSUIT_POLICY from the environment:
   /// "name=value" or "name=value,value", separated by spaces.

@@ -101,7 +101,7 @@ class Reader:
         self.takes_numbers = all(column.kind in (Kind.number, Kind.unused) for column in columns)
 
     @classmethod
-    def of_schema(cls, schema: core.Schema, time_forms: Mapping[int, Form]) -> "Reader":
+    def of_schema(cls, schema: core.Schema, time_forms: Mapping[int, Form]) -> Reader:
         return cls([ColumnReader(c.name, c.kind, c.levels, time_forms.get(j)) for j, c in enumerate(schema.columns)])
 
     @property

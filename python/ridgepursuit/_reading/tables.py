@@ -37,7 +37,7 @@ class Table:
         given = self.frame_names
         return [f"x{j}" for j in range(self.shape[1])] if given is None else [encodable(str(name)) for name in given]
 
-    def keep(self, rows: NDArray[np.bool_]) -> "Table":
+    def keep(self, rows: NDArray[np.bool_]) -> Table:
         return Table(self.data[rows] if isinstance(self.data, np.ndarray) else self.data[np.flatnonzero(rows)])
 
     def first_row(self) -> list[Any]:
@@ -60,7 +60,7 @@ class Table:
                 return np.asarray(self.native, dtype=np.float64)
         return None
 
-    def for_prediction(self) -> "Table":
+    def for_prediction(self) -> Table:
         """One row of a frame as an array of objects, which is quicker to read than a series for each cell."""
         if isinstance(self.data, np.ndarray) or len(self.data) > 1:
             return self

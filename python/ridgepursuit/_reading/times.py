@@ -18,7 +18,7 @@ Form = Literal["date", "duration", "day first", "month first", "year first"]
 
 _ORDERS: tuple[Form, ...] = ("day first", "month first", "year first")
 _DAY = datetime.timedelta(days=1)
-_EPOCH = datetime.datetime(1970, 1, 1, tzinfo=datetime.timezone.utc)
+_EPOCH = datetime.datetime(1970, 1, 1, tzinfo=datetime.UTC)
 # The parser takes whatever a text leaves out from here.
 _UNSTATED = datetime.datetime(4, 1, 1)
 _CLOCK = re.compile(r"\d+:\d\d[\d:.]*")
@@ -76,7 +76,7 @@ def _parse(text: str, order: Form) -> Moment | None:
             and parser.parse(text, default=_UNSTATED.replace(month=3), ignoretz=True, **flags).month != 1
         ):
             return None
-    except (ValueError, ArithmeticError):
+    except ValueError, ArithmeticError:
         return None
     # The parser silently swaps a day and a month that do not fit the order asked for.
     stated = {"day first": [found.day, found.month], "month first": [found.month, found.day]}
@@ -93,7 +93,7 @@ def _days(value: Any, order: Form) -> tuple[float, Form] | None:
         times = array_times(np.asarray(value))
         return float(times.days), times.form
     if isinstance(value, datetime.datetime):
-        return (value if value.tzinfo else value.replace(tzinfo=datetime.timezone.utc)).timestamp() / 86400, "date"
+        return (value if value.tzinfo else value.replace(tzinfo=datetime.UTC)).timestamp() / 86400, "date"
     if isinstance(value, datetime.date):
         return float((value - _EPOCH.date()).days), "date"
     if isinstance(value, datetime.time):

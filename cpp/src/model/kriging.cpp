@@ -1,0 +1,106 @@
+#include "model/kriging.hpp"
+
+#include "base/indexing.hpp"
+#include "model/link.hpp"
+
+namespace ridgepursuit {
+namespace {
+
+/// Makes the estimates, and calls visit(kernel, its systems, their first query, each lane's neighbours).
+template <class Visit>
+Estimates solve_at(const Kriging& kriging, const MatrixRef& z, const MatrixRef& eta, bool needs_gradients,
+                   const Visit& visit) {
+  Estimates estimates(kriging.link, columns_of(eta, kriging.outputs), count(kriging.kernels));
+  Matrix points(kriging.rows.points.rows(), z.rows());
+  points.topRows(kriging.bands.size()) = kriging.bands.coordinates(z);
+  points.bottomRows(kriging.center.size()) = estimates.fits.transpose().colwise() - kriging.center;
+  for (Index k = 0; k < count(kriging.kernels); ++k) {
+    LocalSystems systems(kriging.kernels[k], kriging.rows.outputs(), kriging.neighbors, needs_gradients);
+    for (Index first = 0; first < z.rows(); first += LocalSystems::kLanes) {
+      std::vector<std::vector<Index>> near(std::min(LocalSystems::kLanes, z.rows() - first));
+      for (Index lane = 0; lane < count(near); ++lane) {
+        near[lane] = kriging.indexes[k].nearest(points.col(first + lane), kriging.neighbors, kriging.cells);
+        systems.load(lane, points.col(first + lane), near[lane], kriging.rows, kriging.rows.fits());
+      }
+      systems.solve(count(near));
+      estimates.record(k, systems, first, count(near), kriging.center);
+      visit(k, systems, first, near);
+    }
+  }
+  return estimates;
+}
+
+bool is_sound(const Kernel& kernel, Index bands) {
+  constexpr double kLargestScale = 1e30;
+  return kernel.scales.size() == bands && (kernel.scales.array() >= 0).all() &&
+         (kernel.scales.array() <= kLargestScale).all() && kernel.nugget > 0 && kernel.power > 0;
+}
+
+}  // namespace
+
+void Kriging::build_indexes(const Runner& runner) {
+  for (const Kernel& kernel : kernels) indexes.emplace_back(rows.points, kernel.scales, kernel.metric, runner);
+}
+
+Estimates Kriging::estimate(const MatrixRef& z, const MatrixRef& eta) const {
+  return solve_at(*this, z, eta, false, [](const auto&...) {});
+}
+
+Vector Kriging::correct(const MatrixRef& z, Matrix& eta) const {
+  const Estimates estimates = estimate(z, eta);
+  const Matrix correction = estimates.correction(stacking);
+  for (Index k = 0; k < count(outputs); ++k) eta.col(outputs[k]) += correction.col(k);
+  return estimates.variances;
+}
+
+void Kriging::correct_slopes(const MatrixRef& z, const MatrixRef& eta, Matrix& slopes) const {
+  const Index q = count(outputs);
+  // For each row and each kernel: bands by outputs.
+  std::vector<std::vector<Matrix>> by_band(z.rows(), {kernels.size(), Matrix::Zero(rows.points.rows(), q)});
+  const Estimates at =
+      solve_at(*this, z, eta, true, [&](Index kernel, const LocalSystems& systems, Index first, const auto& near) {
+        for (Index k = 0; k < q; ++k) {
+          const Matrix own = systems.slopes(k);
+          for (Index lane = 0; lane < count(near); ++lane) by_band[first + lane][kernel].col(k) = own.row(lane);
+        }
+      });
+  for (Index i = 0; i < z.rows(); ++i) {
+    auto all_slopes = slopes.middleCols(i * eta.cols(), eta.cols());
+    const Matrix of_eta = columns_of(all_slopes, outputs);
+    Matrix of_fits = of_eta;
+    if (is_of_classes(link)) chain_link(link, at.fits.row(i).transpose(), of_fits);
+    Matrix of_points(z.cols(), rows.points.rows());
+    of_points << bands.slopes(z.middleRows(i, 1)), of_fits;
+    for (Matrix& of_mean : by_band[i]) of_mean = product(of_points, of_mean);
+    const Matrix change = at.correction_slopes(stacking, i, of_eta, of_fits, by_band[i]);
+    for (Index k = 0; k < q; ++k) all_slopes.col(outputs[k]) += change.col(k);
+  }
+}
+
+Vector Kriging::weights(const MatrixRef& z, const MatrixRef& eta) const {
+  Vector sums = Vector::Zero(rows.size());
+  solve_at(*this, z, eta, false, [&](Index, const LocalSystems& systems, Index, const auto& near) {
+    for (Index i = 0; i < count(near[0]); ++i) sums[near[0][i]] += systems.weight(0, i);
+  });
+  return sums.cwiseAbs();
+}
+
+bool Kriging::is_consistent(Index inputs, Index model_outputs) const {
+  constexpr Index kMostNeighbors = 512;
+  constexpr Index kMostKernels = 16;
+  const Index q = count(outputs);
+  if (!bands.is_consistent(inputs) || q < 1 || q > model_outputs ||
+      *std::max_element(outputs.begin(), outputs.end()) >= model_outputs || count(kernels) > kMostKernels)
+    return false;
+  const bool has_sound_rows = rows.size() > 0 && rows.points.rows() == bands.size() + q && rows.outputs() == q &&
+                              rows.targets.cols() == rows.size() && rows.noises.size() == rows.size() &&
+                              count(callers_rows) == rows.size() && rows.points.allFinite();
+  return !corrects() ||
+         (has_sound_rows && center.size() == q && neighbors > 0 && neighbors <= kMostNeighbors && cells > 0 &&
+          cells <= kMostNeighbors && stacking.size() == Estimates::feature_count(link, count(kernels)) &&
+          noise.is_consistent() && (is_of_classes(link) || quantiles.size() > 0) &&
+          std::all_of(kernels.begin(), kernels.end(),
+                      [&](const Kernel& kernel) { return is_sound(kernel, rows.points.rows()); }));
+}
+
+}  // namespace ridgepursuit
