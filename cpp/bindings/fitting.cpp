@@ -21,7 +21,8 @@ void bind_options(py::module_& module) {
       .def_readwrite("init", &LocalOptions::init);
   bind_struct<NeighborOptions>(module, "NeighborOptions")
       .def_readwrite("epsilon", &NeighborOptions::epsilon)
-      .def_readwrite("w", &NeighborOptions::w);
+      .def_readwrite("w", &NeighborOptions::w)
+      .def_readwrite("may_stop_early", &NeighborOptions::may_stop_early);
   bind_struct<Options>(module, "Options")
       .def_readwrite("family", &Options::family)
       .def_readwrite("update", &Options::update)

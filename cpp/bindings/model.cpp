@@ -74,13 +74,13 @@ void bind_descriptions(py::module_& module) {
       .def_readonly("widths", &KernelInfo::widths)
       .def_readonly("power", &KernelInfo::power)
       .def_readonly("nugget", &KernelInfo::nugget)
-      .def_readonly("trust", &KernelInfo::trust);
+      .def_readonly("trust", &KernelInfo::trust)
+      .def_readonly("neighbors", &KernelInfo::neighbors);
   py::class_<WarpInfo>(module, "WarpInfo", py::module_local())
       .def_readonly("at", &WarpInfo::at)
       .def_readonly("values", &WarpInfo::values);
   py::class_<NeighborInfo>(module, "NeighborInfo", py::module_local())
       .def_readonly("is_kriged", &NeighborInfo::is_kriged)
-      .def_readonly("neighbors", &NeighborInfo::neighbors)
       .def_readonly("warps", &NeighborInfo::warps)
       .def_readonly("kernels", &NeighborInfo::kernels)
       .def_readonly("stacking", &NeighborInfo::stacking)

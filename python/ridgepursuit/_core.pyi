@@ -102,6 +102,7 @@ class LocalOptions:
     init: Model | None
 
 class NeighborOptions:
+    may_stop_early: bool
     epsilon: float | None
     w: float | None
 
@@ -194,6 +195,7 @@ class KernelInfo:
     power: float
     nugget: float
     trust: float
+    neighbors: int
 
 class WarpInfo:
     at: list[float]
@@ -208,7 +210,6 @@ class NeighborInfo:
     pull: float
     rows: int
     is_kriged: bool
-    neighbors: int
     warps: list[WarpInfo]
     kernels: list[KernelInfo]
     stacking: list[float]

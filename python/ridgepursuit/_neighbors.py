@@ -21,6 +21,7 @@ _DEFAULT_BAGS = 5
 
 
 class BandNeighbors(GreedyModel):
+    estimator: GreedyModel | None
     epsilon: Tunable
     random_state: Seed
 
@@ -30,6 +31,7 @@ class BandNeighbors(GreedyModel):
     def _options(self) -> core.Options:
         options, bands = self._global()._options(), core.NeighborOptions()
         bands.epsilon, bands.w = tunable("epsilon", self.epsilon), tunable("w", getattr(self, "w", "cv"))
+        bands.may_stop_early = self.estimator is None
         options.neighbors = bands
         return options
 

@@ -157,7 +157,7 @@ def _title(fitted: FittedModel, estimator_name: str) -> str:
     if record.epsilon:
         title += f"; epsilon = {record.epsilon:g}, w = {record.w:g}"
     if bands and bands.kernels:
-        return title + f"; corrected by kriging over {bands.neighbors} neighbours"
+        return title + "; corrected by band kriging"
     if bands and (bands.gain > 0 or bands.pull > 0):
         return title + f"; {len(bands.half_widths)} bands, w = {bands.w:g}; scores are before the correction"
     return title + ("; no correction" if bands else "")

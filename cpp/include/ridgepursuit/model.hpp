@@ -57,6 +57,7 @@ struct KernelInfo {
   double power = 1;
   double nugget = 0;
   double trust = 1;
+  Index neighbors = 0;
 };
 
 /// The knots of the piecewise linear function that turns a band's projection into its coordinate.
@@ -80,7 +81,6 @@ struct NeighborInfo {
   Index rows = 0;
   /// Band kriging has the rest, unless no correction clearly helped.
   bool is_kriged = false;
-  Index neighbors = 0;
   std::vector<WarpInfo> warps;
   std::vector<KernelInfo> kernels;
   std::vector<double> stacking;

@@ -5,18 +5,19 @@
 namespace ridgepursuit {
 namespace {
 
-Warp learn_warp(const Vector& projections, const Policy& policy) {
+Warp learn_warp(const Vector& projections) {
   // Values level off at this many standard deviations. The two of a dummy are as far apart as a fair coin's.
   constexpr double kSoftClip = 4;
   constexpr double kDummyGap = 2;
+  constexpr Index kPieces = 96;
   constexpr double kPi = 3.141592653589793;
   Vector sorted = projections;
   std::sort(sorted.begin(), sorted.end());
   const Index n = sorted.size();
   std::vector<double> knots;
-  for (Index k = 0; k <= policy.warp_pieces; ++k) {
+  for (Index k = 0; k <= kPieces; ++k) {
     // Closer in the tails, where the values are far apart.
-    const double t = sorted[std::lround(real(n - 1) * square(std::sin(kPi / 2 * real(k) / real(policy.warp_pieces))))];
+    const double t = sorted[std::lround(real(n - 1) * square(std::sin(kPi / 2 * real(k) / real(kPieces))))];
     if (knots.empty() || t > knots.back() + 1e-9 * (1 + std::abs(t))) knots.push_back(t);
   }
   if (count(knots) == 1) return {Eigen::Vector2d(0, 1), Eigen::Vector2d::Zero()};
@@ -27,7 +28,7 @@ Warp learn_warp(const Vector& projections, const Policy& policy) {
   for (Index k = 0; k < z.size(); ++k) {
     const auto [first, end] = std::equal_range(sorted.begin(), sorted.end(), warp.at[k]);
     const double rank = real((first - sorted.begin()) + (end - sorted.begin()) - n) / real(2 * n);
-    warp.values[k] = policy.x_rank * std::sqrt(12.0) * rank + z[k] / std::hypot(1, z[k] / kSoftClip);
+    warp.values[k] = std::sqrt(12.0) * rank + z[k] / std::hypot(1, z[k] / kSoftClip);
   }
   warp.values /= deviation(sorted.unaryExpr(std::cref(warp)));
   return warp;
@@ -59,7 +60,7 @@ std::vector<Warp> learn_warps(const SoftBands& bands, Block rows, const Policy& 
   const Matrix projections = rows.head(policy.small_sample_rows).project(bands.directions(), runner);
   std::vector<Warp> warps(bands.size());
   runner.for_each(bands.size(), 50 * real(projections.size()),
-                  [&](Index b) { warps[b] = learn_warp(projections.col(b), policy); });
+                  [&](Index b) { warps[b] = learn_warp(projections.col(b)); });
   return warps;
 }
 

@@ -1,9 +1,7 @@
 #include "fit/fit_kriging.hpp"
 
-#include "base/indexing.hpp"
 #include "base/statistics.hpp"
 #include "fit/band_choice.hpp"
-#include "fit/kernel_tuning.hpp"
 #include "fit/noise.hpp"
 #include "fit/stacking.hpp"
 #include "model/link.hpp"
@@ -47,72 +45,37 @@ void store_rows(Kriging& kriging, const Sum& model, Block rows, const Objective&
   });
 }
 
-/// The product kernel has the axes alone. The round one also has the ridges and the fits.
+/// The product kernel has the axes and the fits; the round one also has the ridges. All are equally wide, and
+/// typical rows are at a distance a little under 1.
 Kernel start_kernel(Metric metric, const Kriging& kriging, std::optional<double> epsilon, const Policy& policy) {
-  const Index q = kriging.rows.outputs();
-  const Index axes = count(kriging.bands.axes);
+  constexpr double kNugget = 0.3;
+  constexpr double kTrust = 0.8;
+  constexpr double kRoundPower = 1.3;
+  constexpr double kProductReach = 0.7;
+  constexpr double kRoundReach = 0.5;
   const bool is_product = metric == Metric::absolute;
-  const Matrix some = kriging.rows.points.leftCols(std::min(kriging.rows.size(), policy.small_sample_rows)).cast<double>();
-  const Vector variances = (some.colwise() - some.rowwise().mean()).rowwise().squaredNorm() / real(some.cols());
-  Kernel kernel{metric, Vector::Ones(some.rows()), policy.start_nugget, policy.start_trust, is_product ? 1 : policy.start_power};
-  kernel.scales.tail(q).setConstant(policy.x_fit / std::sqrt(kriging.rows.targets.cast<double>().squaredNorm() / real(kriging.rows.size()) + 1e-12));
-  if (is_product) {
-    kernel.scales.segment(axes, kriging.bands.ridges.cols()) *= policy.x_product_ridges;
-    kernel.scales.tail(q) *= policy.x_product_fit;
-  }
-  const double total = dot(kernel.scales.cwiseAbs2(), variances) + 1e-12;
-  const double width = is_product ? total / policy.x_product_start : std::sqrt(total) / policy.x_round_start;
-  kernel.scales /= std::max(epsilon.value_or(width), 1e-12);
+  const KrigedRows& rows = kriging.rows;
+  Kernel kernel{metric, Vector::Ones(rows.points.rows()), kNugget, kTrust, is_product ? 1 : kRoundPower};
+  kernel.neighbors = std::min(policy.tuning_neighbors, rows.size());
+  const double target_variance = rows.targets.cast<double>().squaredNorm() / real(rows.size());
+  kernel.scales.tail(rows.outputs()) /= std::sqrt(target_variance + 1e-12);
+  if (is_product) kernel.scales.segment(count(kriging.bands.axes), kriging.bands.ridges.cols()).setZero();
+  const double total = kernel.scales.cwiseProduct(rows.spreads()).squaredNorm() + 1e-12;
+  kernel.scales /= std::max(epsilon.value_or(is_product ? total / kProductReach : std::sqrt(total) / kRoundReach), 1e-12);
   return kernel;
 }
 
-/// Each half's first rows, as the kernels that were tuned on the other half estimate them.
-JudgedQueries cross_fitted(const Kriging& kriging, const std::vector<TunedKernel>& tuned, const LeftOutRows& left_out,
-                           const TrainingSet& set, const Policy& policy, const Runner& runner) {
-  const Index each = std::max(policy.judged_queries, set.rows().size / policy.rows_per_judged_query) / 2;
-  std::vector<Index> rows;
-  std::array<Index, 3> starts{};
-  for (Index half = 0; half < 2; ++half) {
-    const std::vector<Index>& own = left_out.half(half);
-    rows.insert(rows.end(), own.begin(), own.begin() + std::min(count(own), each));
-    starts[half + 1] = count(rows);
-  }
-  JudgedQueries queries{{kriging.link, rows_of(left_out.link_values(), rows), count(tuned)},
-                        rows_of(set.rows().y(), rows),
-                        entries(set.rows().weights(), rows)};
-  if (const std::optional<Units>& units = set.units(); units && units->share_noise()) {
-    for (const Index i : rows) queries.units.push_back(units->of_row[i]);
-  }
-  for (Index half = 0; half < 2; ++half) {
-    for (Index k = 0; k < count(tuned); ++k) {
-      runner.for_blocks(starts[half + 1] - starts[half], 32, 3e4, [&](Index offset, Index size) {
-        LocalSystems systems(tuned[k].by_half[1 - half], queries.y.cols(), kriging.neighbors, false);
-        const Index end = starts[half] + offset + size;
-        for (Index first = end - size; first < end; first += LocalSystems::kLanes) {
-          const Index lanes = std::min(LocalSystems::kLanes, end - first);
-          for (Index lane = 0; lane < lanes; ++lane)
-            left_out.load(systems, lane, rows[first + lane], kriging.indexes[k], kriging.neighbors, kriging.cells);
-          systems.solve(lanes);
-          queries.estimates.record(k, systems, first, lanes, kriging.center);
-        }
-      });
-    }
-  }
-  return queries;
-}
-
-/// The validation rows, as they will be predicted.
-JudgedQueries validated(const Kriging& kriging, const Sum& model, Block rows, const Objective& objective,
-                        const Runner& runner) {
-  const Matrix eta = objective.bounded(model.link_values(rows, runner));
-  Estimates all(kriging.link, eta, count(kriging.kernels));
-  runner.for_blocks(rows.size, 32, 6e4, [&](Index first, Index size) {
-    Matrix scratch;
-    const Estimates own = kriging.estimate(rows.slice(first, size).dense(scratch), eta.middleRows(first, size));
-    for (Index k = 0; k < count(own.means); ++k) all.means[k].middleRows(first, size) = own.means[k];
-    all.variances.segment(first, size) = own.variances;
-  });
-  return {std::move(all), rows.y(), rows.weights()};
+/// A correction of their own for the rows of known units, if it clearly helps.
+std::optional<KnownUnits> fit_known_units(const Kriging& kriging, JudgedQueries known, const Vector& remoteness_of_new,
+                                          const Objective& objective, const Policy& policy) {
+  const double limit = order_statistic(remoteness_of_new, std::lround(policy.mistaken_share * real(remoteness_of_new.size())));
+  const auto is_near = known.estimates.remoteness.array() < limit;
+  if (is_near.count() < policy.least_tuning_rows) return {};
+  known.weights = is_near.select(known.weights, 0);
+  const Vector stacking = fit_stacking(known, objective, policy);
+  if (stacking.isZero(0)) return {};
+  if (is_of_classes(kriging.link)) return KnownUnits{limit, stacking};
+  return KnownUnits{limit, stacking, variance_factor(kriging, known.corrected(stacking, objective), known.estimates.variances)};
 }
 
 Kriging without_correction(const Ensemble& model) {
@@ -134,7 +97,6 @@ KrigingFit fit_kriging(const Ensemble& model, const std::vector<BagResult>& bags
   kriging.bands = choose_bands(model, rows, policy.soft_axis_bands, policy);
   if (kriging.bands.axes.empty()) return {without_correction(model)};
   kriging.bands.warps = learn_warps(kriging.bands, rows, policy, runner);
-  kriging.neighbors = std::min(policy.neighbors, rows.size);
   kriging.cells = policy.searched_cells;
   store_rows(kriging, sum, rows, objective, policy, runner);
 
@@ -150,22 +112,26 @@ KrigingFit fit_kriging(const Ensemble& model, const std::vector<BagResult>& bags
   kriging.build_indexes(runner);
 
   const bool is_validated = set.validation().size > 0;
-  const JudgedQueries queries = is_validated
-                                    ? validated(kriging, sum, set.validation().head(policy.sample_rows), objective, runner)
-                                    : cross_fitted(kriging, tuned, left_out, set, policy, runner);
+  const JudgedQueries queries = is_validated ? validated(kriging, sum, set, policy, runner)
+                                             : cross_fitted(kriging, tuned, left_out, policy.x_cluster < 4 && set.units() && set.units()->kind == HoldOut::neighbors, set, policy, runner);
   kriging.stacking = fit_stacking(queries, objective, policy);
-  if (kriging.stacking.isZero(0)) return {without_correction(model)};
-
-  const Estimates& estimates = queries.estimates;
-  const Matrix corrected = objective.bounded(estimates.eta + estimates.correction(kriging.stacking));
-  const Estimate after = estimate_mean(objective.metric(queries.y, corrected), queries.weights, queries.units);
-  const Estimate before = estimate_mean(objective.metric(queries.y, estimates.eta), queries.weights, {});
+  const HeldRows corrected = queries.corrected(kriging.stacking, objective);
   if (!is_of_classes(model.link)) {
     const bool were_fitted = !is_validated && bags[0].unseen.empty();
-    measure_kriged_noise(kriging, {queries.y, corrected, queries.weights}, estimates.variances,
-                         were_fitted ? optimism_at(model, {queries.y, estimates.eta, queries.weights}) : 1, policy);
+    measure_kriged_noise(kriging, corrected, queries.estimates.variances,
+                         were_fitted ? optimism_at(model, {queries.y, queries.estimates.eta, queries.weights}) : 1, policy);
   }
-  return {std::move(kriging), {after.mean / before.mean, after.error / after.mean}};
+  if (!is_validated && left_out.may_know_units()) {
+    kriging.known_units = fit_known_units(kriging, cross_fitted(kriging, tuned, left_out, true, set, policy, runner),
+                                          queries.estimates.remoteness, objective, policy);
+  }
+  if (kriging.stacking.isZero(0) && !kriging.known_units) return {without_correction(model)};
+
+  const auto loss = [&](const Matrix& eta) {
+    return estimate_mean(objective.metric(queries.y, eta), queries.weights, queries.units);
+  };
+  const Estimate after = loss(corrected.eta);
+  return {std::move(kriging), {after.mean / loss(queries.estimates.eta).mean, after.error / after.mean}};
 }
 
 }  // namespace ridgepursuit

@@ -5,7 +5,6 @@ namespace ridgepursuit {
 LeftOutRows::LeftOutRows(const Kriging& kriging, const std::vector<BagResult>& bags, const TrainingSet& set,
                          const Policy& policy, const Runner& runner)
     : rows_(&kriging.rows),
-      policy_(&policy),
       units_(set.units().value_or(Units())),
       bag_of_row_(set.rows().size, bags[0].unseen.empty() ? 0 : -1),
       eta_(set.rows().size, set.rows().outputs()) {
@@ -36,18 +35,16 @@ double LeftOutRows::global_error(Index row) const {
   return (rows_->targets.col(row) - fits_[bag_of_row_[row]].col(row)).cast<double>().norm();
 }
 
-void LeftOutRows::load(LocalSystems& systems, Index lane, Index row, const NeighborIndex& index,
-                       Index neighbors, Index cells) const {
+void LeftOutRows::load(LocalSystems& systems, Index lane, Index row, bool is_known, const NeighborIndex& index,
+                       Index cells) const {
   const FloatMatrix& fits = fits_[bag_of_row_[row]];
   Vector point = rows_->points.col(row).cast<double>();
   point.tail(fits.rows()) = fits.col(row).cast<double>();
-  // Units that were found, not given, may or may not come again, so the queries take turns.
-  const bool is_of_new_unit = units_.are_given() || (!units_.of_row.empty() && row / 2 % 4 < (units_.share_noise() ? policy_->x_shared : policy_->x_cluster));
-  const auto is_known = [&](Index other) {
+  const auto is_usable = [&](Index other) {
     if (!ages_.empty()) return ages_[other] > ages_[row];
-    return is_of_new_unit ? units_.of_row[other] != units_.of_row[row] : other != row;
+    return is_known || units_.of_row.empty() ? other != row : units_.of_row[other] != units_.of_row[row];
   };
-  systems.load(lane, point, index.nearest(point, neighbors, cells, std::cref(is_known)), *rows_, fits);
+  systems.load(lane, point, index.nearest(point, systems.kernel().neighbors, cells, std::cref(is_usable)), *rows_, fits);
 }
 
 }  // namespace ridgepursuit

@@ -22,12 +22,14 @@ class LeftOutRows {
   const Matrix& link_values() const { return eta_; }
   double global_error(Index row) const;
 
-  void load(LocalSystems& systems, Index lane, Index row, const NeighborIndex& index, Index neighbors,
-            Index cells) const;
+  bool given() const { return units_.are_given(); }
+  /// Whether units were found that may or may not come again. Given ones never do.
+  bool may_know_units() const { return units_.kind == HoldOut::shared_values; }
+  /// The row's neighbours are of other units, unless its own counts as known.
+  void load(LocalSystems& systems, Index lane, Index row, bool is_known, const NeighborIndex& index, Index cells) const;
 
  private:
   const KrigedRows* rows_;
-  const Policy* policy_;
   Units units_;
   /// For each bag, like the rows' own.
   std::vector<FloatMatrix> fits_;

@@ -138,6 +138,13 @@ void measure_kriged_noise(Kriging& kriging, HeldRows rows, const Vector& varianc
                                      quantile_count(unseen.weights));
 }
 
+double variance_factor(const Kriging& kriging, HeldRows rows, const Vector& variances) {
+  Residuals unseen(std::move(rows), kriging.link);
+  const Array said = variances.cwiseProduct(unseen.eta.col(0).unaryExpr(std::cref(kriging.noise)));
+  unseen.errors.col(0).array() /= (said + 1e-300).sqrt();
+  return unseen.mean_square(0);
+}
+
 double optimism_at(const Ensemble& data, HeldRows rows) {
   const Residuals fitted(std::move(rows), data.link);
   const Vector said = fitted.eta.col(0).unaryExpr(std::cref(data.noise[0]));

@@ -15,6 +15,9 @@ void measure_noise(Ensemble& data, const std::vector<BagResult>& bags, Block row
 void measure_kriged_noise(Kriging& kriging, HeldRows rows, const Vector& variances, double optimism,
                           const Policy& policy);
 
+/// These corrected rows' squared errors, over the variances that the kriging gives them.
+double variance_factor(const Kriging& kriging, HeldRows rows, const Vector& variances);
+
 /// The squared error that a model expects of new rows, over that of these rows, which it was fitted to.
 double optimism_at(const Ensemble& data, HeldRows rows);
 

@@ -15,6 +15,26 @@ Options checked(Options options, const Data& data) {
   return options;
 }
 
+/// The options of the first try, which under kriging has few terms.
+Options first_try(Options options, const Policy& policy) {
+  const bool may_stop_early = options.neighbors && options.neighbors->may_stop_early && !options.neighbors->w &&
+                              !options.n_terms && options.target_loss == 0 && options.update == Update::joint;
+  if (may_stop_early) options.max_terms = std::min(options.max_terms, policy.early_terms);
+  return options;
+}
+
+/// What as many terms again would multiply the score by, if each gained as much as the last one of a full bag.
+double promise_of_more_terms(const std::vector<BagResult>& bags) {
+  double logarithm = 0;
+  for (const BagResult& bag : bags) {
+    const std::vector<Step>& steps = bag.summary.history;
+    const auto last = std::find_if(steps.rbegin(), steps.rend(), [](const Step& step) { return step.kind == StepKind::grow; });
+    if (!bag.summary.hit_max_terms || steps.rend() - last < 2) continue;
+    logarithm += std::log(last->score / last[1].score) * last->n_terms / std::max(last->n_terms - last[1].n_terms, 1);
+  }
+  return std::exp(logarithm / real(count(bags)));
+}
+
 /// Sets the total's scores to the means over the bags, in units of `loss_unit`.
 void average_scores(Summary& total, const std::vector<BagResult>& bags, double loss_unit, Index rows) {
   const auto mean = [&](double Summary::* field) {
@@ -39,7 +59,8 @@ struct Pursuit::State {
       : options(checked(given_options, data)),
         execution(std::move(given_execution)),
         set(data, options, policy, Runner(execution)),
-        bags(set, options, policy, Runner(execution)) {
+        tried(first_try(options, policy)),
+        bags(set, tried, policy, Runner(execution)) {
     correct_if_finished();
   }
 
@@ -53,6 +74,11 @@ struct Pursuit::State {
           fit_hard_bands(data, results, set, *options.neighbors, policy, runner));
     } else {
       KrigingFit fit = fit_kriging(data, results, set, options, policy, runner);
+      if (tried.max_terms < options.max_terms && promise_of_more_terms(results) < policy.clear_promise * std::fmin(fit.gain.loss_ratio, 1)) {
+        tried = options;
+        bags = Bags(set, tried, policy, runner);
+        return;
+      }
       data.kriging = std::make_shared<const Kriging>(std::move(fit.kriging));
       gain = fit.gain;
     }
@@ -69,6 +95,7 @@ struct Pursuit::State {
   Policy policy = Policy::current();
   Execution execution;
   TrainingSet set;
+  Options tried;
   Bags bags;
   std::optional<Model> corrected;
   CorrectionGain gain;
@@ -114,6 +141,7 @@ Summary Pursuit::summary() const {
     total.hit_max_iterations = total.hit_max_iterations || own.hit_max_iterations;
   }
   average_scores(total, bags, state_->set.objective().metric_unit(), state_->set.rows().size);
+  if (state_->tried.max_terms < state_->options.max_terms) total.hit_max_terms = false;
   total.distinct_rows = state_->set.rows().size;
   total.corrected_loss = total.held_out_loss * state_->gain.loss_ratio;
   total.corrected_error = total.corrected_loss * state_->gain.relative_error;

@@ -17,16 +17,17 @@ Matrix stacking_hessian(const JudgedQueries& queries, const Matrix& features, co
 }
 
 /// Newton's method. A few prior rows for each feature hold near-equal ones to near-equal weights.
-Vector best_weights(const JudgedQueries& queries, const Matrix& features, Objective objective,
-                    const Policy& policy) {
+Vector best_weights(const JudgedQueries& queries, Objective objective) {
+  constexpr double kPriorRows = 5;
   constexpr int kMostSteps = 20;
   constexpr double kConverged = 1e-3;
+  const Matrix features = queries.estimates.features();
   Vector weights = Vector::Zero(features.cols());
   Matrix eta = queries.estimates.eta;
   for (int step = 0; step < kMostSteps; ++step) {
     objective.adapt(queries.y, eta, queries.weights);
     Matrix hessian = stacking_hessian(queries, features, eta, objective);
-    const Vector prior = hessian.diagonal().cwiseAbs() * (policy.stacking_prior_rows / real(eta.rows())) +
+    const Vector prior = hessian.diagonal().cwiseAbs() * (kPriorRows / real(eta.rows())) +
                          Vector::Constant(weights.size(), 1e-12 * hessian.trace() + 1e-300);
     hessian.diagonal() += prior;
     const Vector pulls = (queries.weights.asDiagonal() * objective.pull(queries.y, eta)).reshaped();
@@ -34,8 +35,7 @@ Vector best_weights(const JudgedQueries& queries, const Matrix& features, Object
     if (!factor.ok()) break;
     const Vector change = factor.solve(cross(features, pulls) - prior.cwiseProduct(weights));
     const Matrix move = product(features, change).reshaped(eta.rows(), eta.cols());
-    // Only the first steps can overshoot; later ones may raise the loss, for the sake of the prior.
-    const double length = std::max(objective.best_length(queries.y, eta, move, queries.weights), 0.0);
+    const double length = objective.best_length(queries.y, eta, move, queries.weights);
     weights += length * change;
     eta += length * move;
     if (length * change.norm() < kConverged * weights.norm()) break;
@@ -46,14 +46,12 @@ Vector best_weights(const JudgedQueries& queries, const Matrix& features, Object
 }  // namespace
 
 Vector fit_stacking(const JudgedQueries& queries, const Objective& objective, const Policy& policy) {
-  const Matrix& eta = queries.estimates.eta;
-  const Matrix features = queries.estimates.features();
-  const Vector weights = best_weights(queries, features, objective, policy);
-  const auto losses = [&](const Matrix& at) {
-    return Criterion(policy).capped(objective.metric(queries.y, objective.bounded(at)), queries.weights);
+  const Vector weights = best_weights(queries, objective);
+  const auto losses = [&](const Matrix& eta) {
+    return Criterion(policy).capped(objective.metric(queries.y, eta), queries.weights);
   };
-  const Estimate ratio = estimate_ratio(losses(eta + product(features, weights).reshaped(eta.rows(), eta.cols())),
-                                        losses(eta), queries.weights, queries.units);
+  const Estimate ratio = estimate_ratio(losses(queries.corrected(weights, objective).eta), losses(queries.estimates.eta),
+                                        queries.weights, queries.units);
   const Estimate gain{1 - ratio.mean, ratio.error};
   if (!gain.exceeds(policy.correction_errors)) return Vector::Zero(weights.size());
   return weights * (1 - square(policy.correction_errors * gain.error / gain.mean));

@@ -25,13 +25,15 @@ Estimates::Estimates(Link given_link, Matrix link_values, Index kernels)
       eta(std::move(link_values)),
       fits(on_kriged_scale(link, eta)),
       means(kernels, fits),
-      variances(Vector::Zero(eta.rows())) {}
+      variances(Vector::Zero(eta.rows())),
+      remoteness(variances) {}
 
 void Estimates::record(Index kernel, const LocalSystems& systems, Index first, Index size,
                        const Vector& center) {
   means[kernel].middleRows(first, size) = systems.means().topRows(size).matrix().rowwise() + center.transpose();
   variances.segment(first, size).array() +=
       (systems.variances() * systems.amplitudes()).head(size) / real(count(means));
+  remoteness.segment(first, size).array() += systems.variances().head(size) / real(count(means));
 }
 
 Index Estimates::feature_count(Link link, Index kernels) {

@@ -15,11 +15,11 @@ Estimates solve_at(const Kriging& kriging, const MatrixRef& z, const MatrixRef& 
   points.topRows(kriging.bands.size()) = kriging.bands.coordinates(z);
   points.bottomRows(kriging.center.size()) = estimates.fits.transpose().colwise() - kriging.center;
   for (Index k = 0; k < count(kriging.kernels); ++k) {
-    LocalSystems systems(kriging.kernels[k], kriging.rows.outputs(), kriging.neighbors, needs_gradients);
+    LocalSystems systems(kriging.kernels[k], kriging.rows.outputs(), needs_gradients);
     for (Index first = 0; first < z.rows(); first += LocalSystems::kLanes) {
       std::vector<std::vector<Index>> near(std::min(LocalSystems::kLanes, z.rows() - first));
       for (Index lane = 0; lane < count(near); ++lane) {
-        near[lane] = kriging.indexes[k].nearest(points.col(first + lane), kriging.neighbors, kriging.cells);
+        near[lane] = kriging.indexes[k].nearest(points.col(first + lane), kriging.kernels[k].neighbors, kriging.cells);
         systems.load(lane, points.col(first + lane), near[lane], kriging.rows, kriging.rows.fits());
       }
       systems.solve(count(near));
@@ -30,10 +30,17 @@ Estimates solve_at(const Kriging& kriging, const MatrixRef& z, const MatrixRef& 
   return estimates;
 }
 
+/// The known units, if the query is taken to be of one.
+const KnownUnits* known_at(const Kriging& kriging, const Estimates& estimates, Index query) {
+  const std::optional<KnownUnits>& known = kriging.known_units;
+  return known && estimates.remoteness[query] < known->most_remoteness ? &*known : nullptr;
+}
+
 bool is_sound(const Kernel& kernel, Index bands) {
+  constexpr Index kMostNeighbors = 512;
   constexpr double kLargestScale = 1e30;
   return kernel.scales.size() == bands && (kernel.scales.array() >= 0).all() &&
-         (kernel.scales.array() <= kLargestScale).all() && kernel.nugget > 0 && kernel.power > 0;
+         (kernel.scales.array() <= kLargestScale).all() && kernel.nugget > 0 && kernel.power > 0 && kernel.neighbors > 0 && kernel.neighbors <= kMostNeighbors;
 }
 
 }  // namespace
@@ -47,8 +54,15 @@ Estimates Kriging::estimate(const MatrixRef& z, const MatrixRef& eta) const {
 }
 
 Vector Kriging::correct(const MatrixRef& z, Matrix& eta) const {
-  const Estimates estimates = estimate(z, eta);
-  const Matrix correction = estimates.correction(stacking);
+  Estimates estimates = estimate(z, eta);
+  Matrix correction = estimates.correction(stacking);
+  const Matrix of_known = known_units ? estimates.correction(known_units->stacking) : Matrix();
+  for (Index i = 0; i < z.rows(); ++i) {
+    if (const KnownUnits* known = known_at(*this, estimates, i)) {
+      correction.row(i) = of_known.row(i);
+      estimates.variances[i] *= known->variance_factor;
+    }
+  }
   for (Index k = 0; k < count(outputs); ++k) eta.col(outputs[k]) += correction.col(k);
   return estimates.variances;
 }
@@ -72,7 +86,8 @@ void Kriging::correct_slopes(const MatrixRef& z, const MatrixRef& eta, Matrix& s
     Matrix of_points(z.cols(), rows.points.rows());
     of_points << bands.slopes(z.middleRows(i, 1)), of_fits;
     for (Matrix& of_mean : by_band[i]) of_mean = product(of_points, of_mean);
-    const Matrix change = at.correction_slopes(stacking, i, of_eta, of_fits, by_band[i]);
+    const KnownUnits* known = known_at(*this, at, i);
+    const Matrix change = at.correction_slopes(known ? known->stacking : stacking, i, of_eta, of_fits, by_band[i]);
     for (Index k = 0; k < q; ++k) all_slopes.col(outputs[k]) += change.col(k);
   }
 }
@@ -86,7 +101,7 @@ Vector Kriging::weights(const MatrixRef& z, const MatrixRef& eta) const {
 }
 
 bool Kriging::is_consistent(Index inputs, Index model_outputs) const {
-  constexpr Index kMostNeighbors = 512;
+  constexpr Index kMostCells = 65536;
   constexpr Index kMostKernels = 16;
   const Index q = count(outputs);
   if (!bands.is_consistent(inputs) || q < 1 || q > model_outputs ||
@@ -96,9 +111,9 @@ bool Kriging::is_consistent(Index inputs, Index model_outputs) const {
                               rows.targets.cols() == rows.size() && rows.noises.size() == rows.size() &&
                               count(callers_rows) == rows.size() && rows.points.allFinite();
   return !corrects() ||
-         (has_sound_rows && center.size() == q && neighbors > 0 && neighbors <= kMostNeighbors && cells > 0 &&
-          cells <= kMostNeighbors && stacking.size() == Estimates::feature_count(link, count(kernels)) &&
-          noise.is_consistent() && (is_of_classes(link) || quantiles.size() > 0) &&
+         (has_sound_rows && center.size() == q && cells > 0 &&
+          cells <= kMostCells && stacking.size() == Estimates::feature_count(link, count(kernels)) &&
+          (!known_units || known_units->stacking.size() == stacking.size()) && noise.is_consistent() && (is_of_classes(link) || quantiles.size() > 0) &&
           std::all_of(kernels.begin(), kernels.end(),
                       [&](const Kernel& kernel) { return is_sound(kernel, rows.points.rows()); }));
 }

@@ -6,6 +6,14 @@
 
 namespace ridgepursuit {
 
+/// Where rows come in units, a query nearer to them than a new unit's would be is taken to be of a known one.
+/// Its correction has other weights, and its variance another factor.
+struct KnownUnits {
+  double most_remoteness = 0;
+  Vector stacking;
+  double variance_factor = 1;
+};
+
 /// Band kriging, which corrects a global model by the residuals of each query's neighbours.
 /// Without kernels it corrects nothing, and holds no rows.
 struct Kriging {
@@ -19,11 +27,11 @@ struct Kriging {
   /// What was taken from each output's targets and fits.
   Vector center;
   std::vector<Kernel> kernels;
-  /// A query solves for this many rows, which it finds in this many cells.
-  Index neighbors = 0;
+  /// A query seeks its neighbours in this many cells.
   Index cells = 0;
   /// The weights of the estimates' features.
   Vector stacking;
+  std::optional<KnownUnits> known_units;
   /// Regression: an error's variance over the kernels', and the quantiles of errors over their deviations.
   NoiseCurve noise;
   Vector quantiles;

@@ -25,10 +25,17 @@ Lanes distance_of(const Lanes& gap) {
 
 }  // namespace
 
-LocalSystems::LocalSystems(const Kernel& kernel, Index outputs, Index neighbors, bool needs_gradients)
+Vector KrigedRows::spreads() const {
+  constexpr Index kMeasuredRows = 4096;
+  const Matrix some = points.leftCols(std::min(size(), kMeasuredRows)).cast<double>();
+  const Vector means = some.rowwise().mean();
+  return (some.colwise() - means).rowwise().norm() / std::sqrt(real(some.cols()));
+}
+
+LocalSystems::LocalSystems(const Kernel& kernel, Index outputs, bool needs_gradients)
     : kernel_(&kernel),
       outputs_(outputs),
-      size_(kGroup * ceil_div(neighbors + 1, kGroup)),
+      size_(kGroup * ceil_div(kernel.neighbors + 1, kGroup)),
       residuals_(kLanes, size_ * outputs),
       fits_(kLanes, size_ * outputs),
       noises_(kLanes, size_),
@@ -204,9 +211,9 @@ void LocalSystems::add_pair_gradients(const LaneList& adjoint, Vector& gradient)
   gradient[kernel_->scales.size() + Kernel::kPower] = by_power.sum();
 }
 
-// With the weights b, the variance is b'Kb, and a change dK of all points' covariance moves a mean by
-// -b' dK K^-1 residuals. So the sum moves by b' dK adjoint, with the adjoint below.
-Vector LocalSystems::parameter_gradient(const LaneList& by_mean, const Lanes& by_variance) const {
+// With the weights b, a change dK of all points' covariance moves a mean by -b' dK K^-1 residuals.
+// So the sum moves by b' dK adjoint, with the adjoint below.
+Vector LocalSystems::parameter_gradient(const LaneList& by_mean) const {
   LaneList adjoint = LaneList::Zero(kLanes, size_);
   Lanes by_trust = Lanes::Zero();
   for (Index i = 0; i < size_; ++i) {
@@ -218,7 +225,6 @@ Vector LocalSystems::parameter_gradient(const LaneList& by_mean, const Lanes& by
   solve_forward(adjoint);
   solve_backward(adjoint);
   adjoint.col(query()) = 0;
-  adjoint += weights_.colwise() * by_variance;
 
   Vector gradient = Vector::Zero(kernel_->scales.size() + Kernel::kParameters);
   kernel_->metric == Metric::absolute ? add_pair_gradients<Metric::absolute>(adjoint, gradient)

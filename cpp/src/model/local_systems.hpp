@@ -16,6 +16,8 @@ struct Kernel {
   double power = 1;
   /// The variance of what a row shares.
   double amplitude = 1;
+  /// A query solves for this many rows.
+  Index neighbors = 0;
 
   /// Gradients list the logarithms of the scales, and then these.
   enum Parameter : std::uint8_t { kLogNugget, kTrust, kPower, kParameters };
@@ -32,6 +34,8 @@ struct KrigedRows {
   Index size() const { return points.cols(); }
   Index outputs() const { return targets.rows(); }
   FloatMatrixRef fits() const { return points.bottomRows(outputs()); }
+  /// The standard deviation along each band.
+  Vector spreads() const;
 };
 
 /// The kriging equations of several queries, each with its own neighbours. Every query has one *lane* of the
@@ -42,10 +46,12 @@ class LocalSystems {
   using Lanes = Eigen::Array<double, kLanes, 1>;
   using LaneList = Eigen::Array<double, kLanes, Eigen::Dynamic>;
 
-  /// The kernel outlives it, and may change between solves, but not in which bands it uses.
-  LocalSystems(const Kernel& kernel, Index outputs, Index neighbors, bool needs_gradients);
+  /// The kernel outlives it.
+  LocalSystems(const Kernel& kernel, Index outputs, bool needs_gradients);
 
-  /// Gives a lane its query, and at most `neighbors` rows. `fits` stands in for those rows' own.
+  const Kernel& kernel() const { return *kernel_; }
+
+  /// Gives a lane its query, and at most the kernel's number of rows. `fits` stands in for those rows' own.
   void load(Index lane, const VectorRef& point, const std::vector<Index>& near, const KrigedRows& rows,
             const FloatMatrixRef& fits);
   /// Solves the first `lanes` lanes, which must have been loaded.
@@ -60,8 +66,8 @@ class LocalSystems {
   /// The factor of a neighbour's residual in the mean.
   double weight(Index lane, Index neighbor) const { return weights_(lane, neighbor); }
 
-  /// The gradient of the sum over lanes and outputs of by_mean * mean + by_variance * variance.
-  Vector parameter_gradient(const LaneList& by_mean, const Lanes& by_variance) const;
+  /// The gradient of the sum over lanes and outputs of by_mean * mean.
+  Vector parameter_gradient(const LaneList& by_mean) const;
   /// The derivatives of one output's mean by the query's coordinates: lanes by bands.
   Matrix slopes(Index output) const;
 

@@ -24,21 +24,18 @@ NeighborInfo describe(const Neighbors& neighbors, const Scaling& scaling) {
 }
 
 NeighborInfo describe(const Kriging& kriging, const Scaling& scaling) {
-  constexpr Index kMeasuredRows = 4096;
   NeighborInfo info = describe(kriging.bands.directions(), scaling, kriging.rows.size());
   info.is_kriged = true;
   if (!kriging.corrects()) return info;
-  info.neighbors = kriging.neighbors;
   for (const Warp& warp : kriging.bands.warps) info.warps.push_back({to_list(warp.at), to_list(warp.values)});
-  const Matrix some = kriging.rows.points.leftCols(std::min(kriging.rows.size(), kMeasuredRows)).cast<double>();
-  const Array spreads = (some.colwise() - some.rowwise().mean()).rowwise().norm();
-  Array shares = Array::Zero(some.rows());
+  const Array spreads = kriging.rows.spreads();
+  Array shares = Array::Zero(spreads.size());
   Array largest_scales = shares;
   for (Index k = 0; k < count(kriging.kernels); ++k) {
     const Kernel& kernel = kriging.kernels[k];
     const bool is_product = kernel.metric == Metric::absolute;
     info.kernels.push_back({is_product, to_list(kernel.scales.cwiseInverse()), kernel.power, kernel.nugget,
-                            kernel.trust});
+                            kernel.trust, kernel.neighbors});
     const Array lengths = (kernel.scales.array() * spreads).pow(is_product ? 1 : 2);
     shares += lengths / (lengths.sum() + 1e-300) / real(count(kriging.kernels));
     largest_scales = largest_scales.max(kernel.scales.array());

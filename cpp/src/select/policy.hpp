@@ -109,52 +109,49 @@ struct Policy : SearchPolicy {
   /// The noise has sqrt(rows) / this bins, each leaning on the whole by this many rows.
   double noise_bin_divisor = 6;
 
-  // Band neighbours.
+  // Bands.
 
-  Index ridge_bands = 12;
+  /// The most bands along ridges, and along axes if they are hard and if they are soft.
+  Index ridge_bands = 24;
   Index hard_axis_bands = 24;
   Index soft_axis_bands = 96;
   /// A direction with a higher correlation repeats a band.
   double band_correlation = 0.95;
   /// The half-widths that "cv" tries for hard bands.
   std::vector<double> band_widths{0.25, 0.1, 0.5, 1};
-  Index warp_pieces = 96;
+
+  // Band kriging.
+
+  /// The global model stops at this many terms, unless as many again promise this share of the loss that kriging
+  /// leaves. Growing on would take three times as long.
+  int early_terms = 8;
+  double clear_promise = 0.7;
+  /// A query has this many neighbours; or that many, which gains 2%, if the kernel has at least this power.
   Index neighbors = 63;
+  Index smooth_neighbors = 127;
+  double smooth_power = 1.5;
   Index searched_cells = 64;
+  /// Under a robust loss, residuals are drawn in to this many robust deviations.
   double robust_reach = 3;
-  double start_nugget = 0.3;
-  double start_trust = 0.8;
-  double start_power = 1.3;
+  /// A kernel is tuned in this many steps. Each has this many queries from each half of the rows.
   Index tuning_steps = 80;
   Index tuning_queries = 48;
   Index tuning_neighbors = 31;
   Index tuning_cells = 24;
-  Index steps_per_index = 12;
-  double averaged_share = 0.4;
+  /// The most that a step changes the logarithm of a scale.
   double scale_rate = 0.12;
-  double nugget_rate = 0.18;
-  double shape_rate = 0.04;
+  /// A correction is judged on this many rows, or on one in this many.
   Index judged_queries = 4000;
   Index rows_per_judged_query = 32;
-  double stacking_prior_rows = 5;
+  /// A correction must gain this many standard errors, and loses the square of that over what it gains.
   double correction_errors = 1;
-  double x_rank = 1;
+  /// This share of a new unit's rows lie near enough to others to pass for a known unit's.
+  double mistaken_share = 0.05;
   Index x_shared = 2;
-  Index x_cluster = 0;
-  double x_importance = 1;
+  Index x_cluster = 4;
   double x_pool = 0.5;
-  double x_likelihood = 0;
-  double x_tails = 1e6;
-  double x_prior = 0;
-  double x_fit = 1;
-  double x_product_ridges = 0;
-  double x_product_fit = 0;
-  double x_product_start = 0.7;
-  double x_round_start = 0.5;
   double x_a = 0;
   double x_b = 0;
-  double x_c = 0;
-  double x_d = 0;
 
   /// The defaults. A build with RIDGEPURSUIT_TUNING then applies RIDGEPURSUIT_POLICY from the environment:
   /// "name=value" or "name=value,value", separated by spaces.

@@ -1,0 +1,54 @@
+#include "fit/judged_queries.hpp"
+
+#include "base/indexing.hpp"
+
+namespace ridgepursuit {
+
+JudgedQueries cross_fitted(const Kriging& kriging, const std::vector<TunedKernel>& tuned, const LeftOutRows& left_out,
+                           bool are_units_known, const TrainingSet& set, const Policy& policy, const Runner& runner) {
+  const Index each = std::max(policy.judged_queries, set.rows().size / policy.rows_per_judged_query) / 2;
+  std::vector<Index> rows;
+  std::array<Index, 3> starts{};
+  for (Index half = 0; half < 2; ++half) {
+    const std::vector<Index>& own = left_out.half(half);
+    rows.insert(rows.end(), own.begin(), own.begin() + std::min(count(own), each));
+    starts[half + 1] = count(rows);
+  }
+  JudgedQueries queries{{kriging.link, rows_of(left_out.link_values(), rows), count(tuned)},
+                        rows_of(set.rows().y(), rows),
+                        entries(set.rows().weights(), rows)};
+  if (const std::optional<Units>& units = set.units(); units && units->share_noise()) {
+    for (const Index i : rows) queries.units.push_back(units->of_row[i]);
+  }
+  for (Index half = 0; half < 2; ++half) {
+    for (Index k = 0; k < count(tuned); ++k) {
+      runner.for_blocks(starts[half + 1] - starts[half], 32, 3e4, [&](Index offset, Index size) {
+        LocalSystems systems(tuned[k].by_half[1 - half], queries.y.cols(), false);
+        const Index end = starts[half] + offset + size;
+        for (Index first = end - size; first < end; first += LocalSystems::kLanes) {
+          const Index lanes = std::min(LocalSystems::kLanes, end - first);
+          for (Index lane = 0; lane < lanes; ++lane)
+            left_out.load(systems, lane, rows[first + lane], are_units_known, kriging.indexes[k], kriging.cells);
+          systems.solve(lanes);
+          queries.estimates.record(k, systems, first, lanes, kriging.center);
+        }
+      });
+    }
+  }
+  return queries;
+}
+
+JudgedQueries validated(const Kriging& kriging, const Sum& model, const TrainingSet& set, const Policy& policy, const Runner& runner) {
+  const Block rows = set.validation().head(policy.sample_rows);
+  const Matrix eta = set.objective().bounded(model.link_values(rows, runner));
+  Estimates all(kriging.link, eta, count(kriging.kernels));
+  runner.for_blocks(rows.size, 32, 6e4, [&](Index first, Index size) {
+    Matrix scratch;
+    const Estimates own = kriging.estimate(rows.slice(first, size).dense(scratch), eta.middleRows(first, size));
+    for (Index k = 0; k < count(own.means); ++k) all.means[k].middleRows(first, size) = own.means[k];
+    all.variances.segment(first, size) = own.variances;
+  });
+  return {std::move(all), rows.y(), rows.weights()};
+}
+
+}  // namespace ridgepursuit

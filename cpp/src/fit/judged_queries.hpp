@@ -1,0 +1,28 @@
+#pragma once
+
+#include "fit/kernel_tuning.hpp"
+
+namespace ridgepursuit {
+
+/// Queries whose responses are known, and which nothing in their estimates has seen.
+struct JudgedQueries {
+  Estimates estimates;
+  Matrix y;
+  Vector weights;
+  /// Empty if they are independent.
+  std::vector<Index> units = {};
+
+  HeldRows corrected(const Vector& stacking, const Objective& objective) const {
+    return {y, objective.bounded(estimates.eta + estimates.correction(stacking)), weights};
+  }
+};
+
+/// Each half's first rows, as the kernels that were tuned on the other half estimate them.
+JudgedQueries cross_fitted(const Kriging& kriging, const std::vector<TunedKernel>& tuned, const LeftOutRows& left_out,
+                           bool are_units_known, const TrainingSet& set, const Policy& policy, const Runner& runner);
+
+/// The validation rows, as they will be predicted.
+JudgedQueries validated(const Kriging& kriging, const Sum& model, const TrainingSet& set, const Policy& policy,
+                        const Runner& runner);
+
+}  // namespace ridgepursuit
