@@ -9,6 +9,7 @@ import pytest
 from sklearn.base import clone, is_classifier
 
 from ridgepursuit import (
+    BandNeighborsClassifier,
     BandNeighborsRegressor,
     LocalGreedyRegressor,
     ProjectionPursuitClassifier,
@@ -24,7 +25,7 @@ REGRESSORS = [
     LocalGreedyRegressor(),
     BandNeighborsRegressor(),
 ]
-ESTIMATORS = [*REGRESSORS, ProjectionPursuitClassifier()]
+ESTIMATORS = [*REGRESSORS, ProjectionPursuitClassifier(), BandNeighborsClassifier()]
 # With the estimators, these cover every kind of model.
 VARIANTS = [
     ProjectionPursuitRegressor(4, update="pure", span=0.05),
@@ -35,6 +36,7 @@ VARIANTS = [
     RidgeletPursuitRegressor(6, update="pure", order=2, dilations=[2, 4, 8]),
     LocalGreedyRegressor(6, ridge="sigmoid"),
     LocalGreedyRegressor(init=ProjectionPursuitRegressor(1), w="cv"),
+    BandNeighborsRegressor(ProjectionPursuitRegressor(1, n_bags=2), w=0.25),
 ]
 
 

@@ -30,7 +30,12 @@ def kinds(y):
         "sigmoid": (rp.SigmoidPursuitRegressor(2, n_bags=2), y),
         "ridgelet": (rp.RidgeletPursuitRegressor(2, order=2, dilations=(1, 8)), y),
         "local": (rp.LocalGreedyRegressor(2, center=table(2)[0].iloc[1]), y),
-        "neighbors": (rp.BandNeighborsRegressor(regressor(1)), y),
+        "neighbors": (rp.BandNeighborsRegressor(regressor(1), w=0.25), y),
+        "kriging": (rp.BandNeighborsRegressor(regressor(1, n_bags=5)), y),
+        "kriged-classes": (
+            rp.BandNeighborsClassifier(rp.ProjectionPursuitClassifier(1, n_bags=5)),
+            np.digitize(y, [3, 4]),
+        ),
         "binary": (rp.ProjectionPursuitClassifier(1, class_weight={True: 2.0}), y > 3),
         "classes": (rp.ProjectionPursuitClassifier(1), np.array(["low", "mid", "high"])[np.digitize(y, [3, 4])]),
     }

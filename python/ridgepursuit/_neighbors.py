@@ -75,8 +75,9 @@ class BandNeighborsRegressor(BandNeighbors, GreedyRegressor):
         The bands' directions. There are none if the correction was dropped.
     epsilon_ : ndarray of shape (n_bands,)
         Their widths. A soft band has one in each of two kernels, and this is the smaller.
-    w_ : float or None
-        None for soft bands.
+    w_, shrinkage_, gain_, pull_ : float, or None for soft bands
+        The correction by hard bands is ``sum(weight * (gain_ * residual + pull_ * (row's fit - query's fit)))`` over
+        ``sum(weight) + shrinkage_``. The last three are 1, 1 and 0, unless the model was saved by release 0.1.
     """
 
     estimator: GlobalRegressor | None
@@ -100,7 +101,9 @@ class BandNeighborsRegressor(BandNeighbors, GreedyRegressor):
 
     def _adopt(self, fitted: FittedModel) -> None:
         super()._adopt(fitted)
-        self.w_ = fitted.neighbors.w if fitted.neighbors and not fitted.neighbors.is_kriged else None
+        bands = fitted.neighbors
+        blend = [bands.w, bands.shrinkage, bands.gain, bands.pull] if bands and not bands.is_kriged else [None] * 4
+        self.w_, self.shrinkage_, self.gain_, self.pull_ = blend
 
     def _warn(self) -> None:
         # A band of half-width epsilon holds about 0.56 epsilon of the rows of a Gaussian projection.

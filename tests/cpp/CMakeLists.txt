@@ -1,4 +1,4 @@
-add_executable(core_tests core_tests.cpp choice_tests.cpp solver_tests.cpp)
+add_executable(core_tests core_tests.cpp choice_tests.cpp kriging_tests.cpp solver_tests.cpp)
 ridgepursuit_use_internals(core_tests ${RIDGEPURSUIT_ARCH})
 target_link_libraries(core_tests PRIVATE ridgepursuit::core Threads::Threads)
 

@@ -12,6 +12,7 @@ namespace ridgepursuit {
 using Tests = std::map<std::string, std::function<void()>>;
 
 Tests choice_tests();
+Tests kriging_tests();
 Tests solver_tests();
 
 inline void expect(bool condition, const std::string& what) {

@@ -104,8 +104,10 @@ Units find_units(const Data& data, const std::vector<Index>& order, const DataPo
   for (Index& column : shared) column = columns[column];
   if (!shared.empty()) {
     if (std::optional<Units> units =
-            sharing_units(ranked_columns(data, shared, order, runner), policy, runner))
+            sharing_units(ranked_columns(data, shared, order, runner), policy, runner)) {
+      units->shared_columns = std::move(shared);
       return std::move(*units);
+    }
   }
   const Index cluster_rows = std::min(n / policy.least_clusters, policy.most_cluster_rows);
   if (n > policy.sample_rows || cluster_rows < 2) return {};

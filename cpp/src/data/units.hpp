@@ -12,6 +12,8 @@ struct Units {
   HoldOut kind = HoldOut::rows;
   /// Each row's unit, counted from 0; with times, from the latest. Empty if each row is its own.
   std::vector<Index> of_row = {};
+  /// The columns whose values a unit's rows were found to share.
+  std::vector<Index> shared_columns = {};
 
   bool are_timed() const { return kind == HoldOut::latest_rows || kind == HoldOut::latest_groups; }
   /// Clusters of neighbours are only a precaution, and count as independent rows in standard errors.

@@ -66,16 +66,20 @@ Kernel start_kernel(Metric metric, const Kriging& kriging, std::optional<double>
 }
 
 /// A correction of their own for the rows of known units, if it clearly helps.
-std::optional<KnownUnits> fit_known_units(const Kriging& kriging, JudgedQueries known, const Vector& remoteness_of_new,
-                                          const Objective& objective, const Policy& policy) {
-  const double limit = order_statistic(remoteness_of_new, std::lround(policy.mistaken_share * real(remoteness_of_new.size())));
-  const auto is_near = known.estimates.remoteness.array() < limit;
-  if (is_near.count() < policy.least_tuning_rows) return {};
-  known.weights = is_near.select(known.weights, 0);
-  const Vector stacking = fit_stacking(known, objective, policy);
-  if (stacking.isZero(0)) return {};
-  if (is_of_classes(kriging.link)) return KnownUnits{limit, stacking};
-  return KnownUnits{limit, stacking, variance_factor(kriging, known.corrected(stacking, objective), known.estimates.variances)};
+std::optional<KnownUnits> fit_known_units(const Kriging& kriging, const JudgedQueries& queries, const TrainingSet& set,
+                                          const Policy& policy) {
+  KnownUnits known{{}, fit_stacking(queries, set.objective(), policy)};
+  const std::vector<Index> shared = set.units().value_or(Units()).shared_columns;
+  for (Index b = 0; b < count(kriging.bands.axes); ++b) {
+    const Input& input = set.schema()->inputs[kriging.bands.axes[b]];
+    // A level's effect differs between the folds of the training rows.
+    if (input.kind != InputKind::effect && std::find(shared.begin(), shared.end(), input.column) != shared.end())
+      known.bands.push_back(b);
+  }
+  if (known.bands.empty() || known.stacking.isZero(0)) return {};
+  if (!is_of_classes(kriging.link))
+    known.variance_factor = variance_factor(kriging, queries.corrected(known.stacking, set.objective()), queries.estimates.variances);
+  return known;
 }
 
 Kriging without_correction(const Ensemble& model) {
@@ -113,7 +117,7 @@ KrigingFit fit_kriging(const Ensemble& model, const std::vector<BagResult>& bags
 
   const bool is_validated = set.validation().size > 0;
   const JudgedQueries queries = is_validated ? validated(kriging, sum, set, policy, runner)
-                                             : cross_fitted(kriging, tuned, left_out, policy.x_cluster < 4 && set.units() && set.units()->kind == HoldOut::neighbors, set, policy, runner);
+                                             : cross_fitted(kriging, tuned, left_out, false, set, policy, runner);
   kriging.stacking = fit_stacking(queries, objective, policy);
   const HeldRows corrected = queries.corrected(kriging.stacking, objective);
   if (!is_of_classes(model.link)) {
@@ -122,8 +126,7 @@ KrigingFit fit_kriging(const Ensemble& model, const std::vector<BagResult>& bags
                          were_fitted ? optimism_at(model, {queries.y, queries.estimates.eta, queries.weights}) : 1, policy);
   }
   if (!is_validated && left_out.may_know_units()) {
-    kriging.known_units = fit_known_units(kriging, cross_fitted(kriging, tuned, left_out, true, set, policy, runner),
-                                          queries.estimates.remoteness, objective, policy);
+    kriging.known_units = fit_known_units(kriging, cross_fitted(kriging, tuned, left_out, true, set, policy, runner), set, policy);
   }
   if (kriging.stacking.isZero(0) && !kriging.known_units) return {without_correction(model)};
 

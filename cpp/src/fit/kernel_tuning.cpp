@@ -74,7 +74,7 @@ class QueryDraws {
 /// Adam, with the scales' step sizes drawn towards their mean, so that a band that matters little moves little.
 class Adam {
  public:
-  explicit Adam(Array rates, double pool) : pool_(pool), rates_(std::move(rates)), mean_(0 * rates_), square_(mean_) {}
+  explicit Adam(Array rates) : rates_(std::move(rates)), mean_(0 * rates_), square_(mean_) {}
 
   Vector change(const Array& gradient) {
     constexpr double kMeanDecay = 0.8;
@@ -85,12 +85,11 @@ class Adam {
     Array size = square_ / (1 - std::pow(kSquareDecay, steps_));
     auto of_scales = size.head(size.size() - Kernel::kParameters);
     const double typical = of_scales.sum() / (real((of_scales > 0).count()) + 1e-300);
-    of_scales = (1 - pool_) * of_scales + pool_ * typical;
+    of_scales = (of_scales + typical) / 2;
     return -rates_ * mean_ / (1 - std::pow(kMeanDecay, steps_)) / (size.sqrt() + 1e-12);
   }
 
  private:
-  double pool_;
   Array rates_, mean_, square_;
   int steps_ = 0;
 };
@@ -117,7 +116,7 @@ Feedback feedback_from(const Query* queries, const Kernel& kernel, const LeftOut
   LocalSystems::Lanes weights;
   for (Index lane = 0; lane < kLanes; ++lane) {
     const Query& query = queries[lane];
-    rows.load(systems, lane, query.row, rows.may_know_units() ? lane % 4 >= policy.x_shared : (!rows.given() && lane % 4 >= policy.x_cluster), index, policy.tuning_cells);
+    rows.load(systems, lane, query.row, rows.may_know_units() && lane % 2 == 0, index, policy.tuning_cells);
     targets.row(lane) = rows.rows().targets.col(query.row).cast<double>();
     weights[lane] = query.weight;
   }
@@ -169,7 +168,7 @@ void take_step(std::array<Descent, 2>& descents, double averaged, const Kernel& 
 TunedKernel tune_kernel(const Kernel& start, bool has_fixed_scales, const LeftOutRows& rows, std::uint64_t seed,
                         const Policy& policy, const Runner& runner) {
   constexpr Index kStepsPerIndex = 12;
-  const Adam adam(learning_rates(start, has_fixed_scales, policy), policy.x_pool);
+  const Adam adam(learning_rates(start, has_fixed_scales, policy));
   std::array<Descent, 2> descents{
       {{{rows, 0, seed}, adam, start_parameters(start)}, {{rows, 1, seed}, adam, start_parameters(start)}}};
   // The parameters of the last steps are averaged, and only those steps search all rows.

@@ -22,7 +22,6 @@ class LeftOutRows {
   const Matrix& link_values() const { return eta_; }
   double global_error(Index row) const;
 
-  bool given() const { return units_.are_given(); }
   /// Whether units were found that may or may not come again. Given ones never do.
   bool may_know_units() const { return units_.kind == HoldOut::shared_values; }
   /// The row's neighbours are of other units, unless its own counts as known.

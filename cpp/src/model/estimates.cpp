@@ -25,15 +25,13 @@ Estimates::Estimates(Link given_link, Matrix link_values, Index kernels)
       eta(std::move(link_values)),
       fits(on_kriged_scale(link, eta)),
       means(kernels, fits),
-      variances(Vector::Zero(eta.rows())),
-      remoteness(variances) {}
+      variances(Vector::Zero(eta.rows())) {}
 
 void Estimates::record(Index kernel, const LocalSystems& systems, Index first, Index size,
                        const Vector& center) {
   means[kernel].middleRows(first, size) = systems.means().topRows(size).matrix().rowwise() + center.transpose();
   variances.segment(first, size).array() +=
       (systems.variances() * systems.amplitudes()).head(size) / real(count(means));
-  remoteness.segment(first, size).array() += systems.variances().head(size) / real(count(means));
 }
 
 Index Estimates::feature_count(Link link, Index kernels) {

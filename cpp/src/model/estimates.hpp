@@ -16,8 +16,6 @@ struct Estimates {
   std::vector<Matrix> means;
   /// The mean of the kernels' variances, in the first output.
   Vector variances;
-  /// The same over their amplitudes, which depends only on where the neighbours lie.
-  Vector remoteness;
 
   Estimates(Link given_link, Matrix link_values, Index kernels);
 

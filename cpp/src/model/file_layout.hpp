@@ -45,7 +45,7 @@ void transfer_kriging(File& file, KrigingType& kriging) {
     file(kernel.metric, kernel.scales, kernel.nugget, kernel.trust, kernel.power, kernel.amplitude, kernel.neighbors);
   });
   file(kriging.cells, kriging.stacking, kriging.noise.at, kriging.noise.variance, kriging.quantiles);
-  file.optional(kriging.known_units, [&](auto& known) { file(known.most_remoteness, known.stacking, known.variance_factor); });
+  file.optional(kriging.known_units, [&](auto& known) { file(known.bands, known.stacking, known.variance_factor); });
 }
 
 template <class File, class DataType>

@@ -6,11 +6,29 @@
 namespace ridgepursuit {
 namespace {
 
-/// Makes the estimates, and calls visit(kernel, its systems, their first query, each lane's neighbours).
+bool is_of_known_unit(const Kriging& kriging, const VectorRef& point, const std::vector<Index>& near) {
+  // Wide enough that a prediction does not jump when a shared value is rounded otherwise.
+  constexpr double kSameValue = 0.01;
+  if (!kriging.known_units) return false;
+  const std::vector<Index>& bands = kriging.known_units->bands;
+  return std::any_of(near.begin(), near.end(), [&](Index i) {
+    return std::all_of(bands.begin(), bands.end(),
+                       [&](Index b) { return std::abs(kriging.rows.points(b, i) - point[b]) < kSameValue; });
+  });
+}
+
+struct Solution {
+  Estimates estimates;
+  /// For each query, whether it is of a known unit.
+  std::vector<bool> is_known;
+};
+
+/// It also calls visit(kernel, its systems, their first query, each lane's neighbours).
 template <class Visit>
-Estimates solve_at(const Kriging& kriging, const MatrixRef& z, const MatrixRef& eta, bool needs_gradients,
+Solution solve_at(const Kriging& kriging, const MatrixRef& z, const MatrixRef& eta, bool needs_gradients,
                    const Visit& visit) {
   Estimates estimates(kriging.link, columns_of(eta, kriging.outputs), count(kriging.kernels));
+  std::vector<bool> is_known(z.rows());
   Matrix points(kriging.rows.points.rows(), z.rows());
   points.topRows(kriging.bands.size()) = kriging.bands.coordinates(z);
   points.bottomRows(kriging.center.size()) = estimates.fits.transpose().colwise() - kriging.center;
@@ -21,19 +39,19 @@ Estimates solve_at(const Kriging& kriging, const MatrixRef& z, const MatrixRef& 
       for (Index lane = 0; lane < count(near); ++lane) {
         near[lane] = kriging.indexes[k].nearest(points.col(first + lane), kriging.kernels[k].neighbors, kriging.cells);
         systems.load(lane, points.col(first + lane), near[lane], kriging.rows, kriging.rows.fits());
+        if (is_of_known_unit(kriging, points.col(first + lane), near[lane])) is_known[first + lane] = true;
       }
       systems.solve(count(near));
       estimates.record(k, systems, first, count(near), kriging.center);
       visit(k, systems, first, near);
     }
   }
-  return estimates;
+  return {std::move(estimates), std::move(is_known)};
 }
 
-/// The known units, if the query is taken to be of one.
-const KnownUnits* known_at(const Kriging& kriging, const Estimates& estimates, Index query) {
-  const std::optional<KnownUnits>& known = kriging.known_units;
-  return known && estimates.remoteness[query] < known->most_remoteness ? &*known : nullptr;
+bool is_sound(const KnownUnits& known, const Kriging& kriging) {
+  return known.stacking.size() == kriging.stacking.size() &&
+         std::all_of(known.bands.begin(), known.bands.end(), [&](Index b) { return b < kriging.bands.size(); });
 }
 
 bool is_sound(const Kernel& kernel, Index bands) {
@@ -50,17 +68,18 @@ void Kriging::build_indexes(const Runner& runner) {
 }
 
 Estimates Kriging::estimate(const MatrixRef& z, const MatrixRef& eta) const {
-  return solve_at(*this, z, eta, false, [](const auto&...) {});
+  return solve_at(*this, z, eta, false, [](const auto&...) {}).estimates;
 }
 
 Vector Kriging::correct(const MatrixRef& z, Matrix& eta) const {
-  Estimates estimates = estimate(z, eta);
+  auto [estimates, is_known] = solve_at(*this, z, eta, false, [](const auto&...) {});
   Matrix correction = estimates.correction(stacking);
-  const Matrix of_known = known_units ? estimates.correction(known_units->stacking) : Matrix();
-  for (Index i = 0; i < z.rows(); ++i) {
-    if (const KnownUnits* known = known_at(*this, estimates, i)) {
+  if (known_units) {
+    const Matrix of_known = estimates.correction(known_units->stacking);
+    for (Index i = 0; i < z.rows(); ++i) {
+      if (!is_known[i]) continue;
       correction.row(i) = of_known.row(i);
-      estimates.variances[i] *= known->variance_factor;
+      estimates.variances[i] *= known_units->variance_factor;
     }
   }
   for (Index k = 0; k < count(outputs); ++k) eta.col(outputs[k]) += correction.col(k);
@@ -71,7 +90,7 @@ void Kriging::correct_slopes(const MatrixRef& z, const MatrixRef& eta, Matrix& s
   const Index q = count(outputs);
   // For each row and each kernel: bands by outputs.
   std::vector<std::vector<Matrix>> by_band(z.rows(), {kernels.size(), Matrix::Zero(rows.points.rows(), q)});
-  const Estimates at =
+  const auto [at, is_known] =
       solve_at(*this, z, eta, true, [&](Index kernel, const LocalSystems& systems, Index first, const auto& near) {
         for (Index k = 0; k < q; ++k) {
           const Matrix own = systems.slopes(k);
@@ -86,8 +105,7 @@ void Kriging::correct_slopes(const MatrixRef& z, const MatrixRef& eta, Matrix& s
     Matrix of_points(z.cols(), rows.points.rows());
     of_points << bands.slopes(z.middleRows(i, 1)), of_fits;
     for (Matrix& of_mean : by_band[i]) of_mean = product(of_points, of_mean);
-    const KnownUnits* known = known_at(*this, at, i);
-    const Matrix change = at.correction_slopes(known ? known->stacking : stacking, i, of_eta, of_fits, by_band[i]);
+    const Matrix change = at.correction_slopes(known_units && is_known[i] ? known_units->stacking : stacking, i, of_eta, of_fits, by_band[i]);
     for (Index k = 0; k < q; ++k) all_slopes.col(outputs[k]) += change.col(k);
   }
 }
@@ -113,7 +131,7 @@ bool Kriging::is_consistent(Index inputs, Index model_outputs) const {
   return !corrects() ||
          (has_sound_rows && center.size() == q && cells > 0 &&
           cells <= kMostCells && stacking.size() == Estimates::feature_count(link, count(kernels)) &&
-          (!known_units || known_units->stacking.size() == stacking.size()) && noise.is_consistent() && (is_of_classes(link) || quantiles.size() > 0) &&
+          (!known_units || is_sound(*known_units, *this)) && noise.is_consistent() && (is_of_classes(link) || quantiles.size() > 0) &&
           std::all_of(kernels.begin(), kernels.end(),
                       [&](const Kernel& kernel) { return is_sound(kernel, rows.points.rows()); }));
 }

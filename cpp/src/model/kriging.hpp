@@ -6,10 +6,10 @@
 
 namespace ridgepursuit {
 
-/// Where rows come in units, a query nearer to them than a new unit's would be is taken to be of a known one.
-/// Its correction has other weights, and its variance another factor.
+/// Where the rows of a unit, such as a subject, share their values along some bands, a query that shares them with
+/// a neighbour is of a known unit. Its correction has other weights, and its variance another factor.
 struct KnownUnits {
-  double most_remoteness = 0;
+  std::vector<Index> bands;
   Vector stacking;
   double variance_factor = 1;
 };

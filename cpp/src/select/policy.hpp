@@ -135,8 +135,8 @@ struct Policy : SearchPolicy {
   double robust_reach = 3;
   /// A kernel is tuned in this many steps. Each has this many queries from each half of the rows.
   Index tuning_steps = 80;
-  Index tuning_queries = 48;
-  Index tuning_neighbors = 31;
+  Index tuning_queries = 32;
+  Index tuning_neighbors = 47;
   Index tuning_cells = 24;
   /// The most that a step changes the logarithm of a scale.
   double scale_rate = 0.12;
@@ -145,13 +145,6 @@ struct Policy : SearchPolicy {
   Index rows_per_judged_query = 32;
   /// A correction must gain this many standard errors, and loses the square of that over what it gains.
   double correction_errors = 1;
-  /// This share of a new unit's rows lie near enough to others to pass for a known unit's.
-  double mistaken_share = 0.05;
-  Index x_shared = 2;
-  Index x_cluster = 4;
-  double x_pool = 0.5;
-  double x_a = 0;
-  double x_b = 0;
 
   /// The defaults. A build with RIDGEPURSUIT_TUNING then applies RIDGEPURSUIT_POLICY from the environment:
   /// "name=value" or "name=value,value", separated by spaces.

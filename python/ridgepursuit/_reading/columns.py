@@ -47,7 +47,7 @@ class ColumnReader:
         if None in numbers:
             advice = " If its values are labels, give it a categorical type when fitting."
             raise self._wrong_kind("be numeric", repr(cells.values[numbers.index(None)]), advice)
-        return np.array(numbers, dtype=float).take(cells.codes)
+        return np.array(numbers, dtype=np.float64)[cells.codes]
 
     def _read_times(self, cells: Cells) -> Floats:
         wanted = {None: "hold dates or durations", "duration": "hold durations"}.get(self.time_form, "hold dates")
