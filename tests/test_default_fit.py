@@ -51,7 +51,7 @@ def test_methods_agree_with_each_other(model):
     stages = list(model.staged_predict(X_test))
     assert len(stages) == model.n_terms_
     assert_allclose(stages[-1] * 1.0, model.predict(X_test) * 1.0)
-    model = model.estimator_ if isinstance(model, BandNeighborsRegressor) else model
+    model = getattr(model, "estimator_", model)
     link = model.decision_function(X_test) if is_classifier(model) else model.predict(X_test)
     assert_allclose(model.intercept_ + model.predict_terms(X_test).sum(axis=1), link, atol=1e-10)
     differences = [(values(model, X_test + step) - values(model, X_test - step)) / 2e-8 for step in 1e-8 * np.eye(5)]

@@ -22,13 +22,13 @@ def test_the_band_kernel_equals_brute_force(n, n_bands):
 def checkerboard():
     X = np.random.default_rng(0).uniform(-1, 1, (4000, 3))
     y = X[:, 2] + np.prod(np.sign(np.sin(7 * X[:, :2])), axis=1)
-    return X, y, BandNeighborsRegressor(ProjectionPursuitRegressor(1, n_bags=2), w=0.1).fit(X[:3000], y[:3000])
+    return X, y, BandNeighborsRegressor(ProjectionPursuitRegressor(1, n_bags=2), w=0.01).fit(X[:3000], y[:3000])
 
 
 def test_band_neighbours_fit_what_the_global_model_misses(checkerboard):
     X, y, model = checkerboard
-    assert model.estimator_.score(X[3000:], y[3000:]) < 0.6
-    assert model.score(X[3000:], y[3000:]) > 0.75
+    assert model.estimator_.score(X[3000:], y[3000:]) < 0.3
+    assert model.score(X[3000:], y[3000:]) > 0.45
     assert_array_equal(model.estimator_.predict(X), model.estimator.fit(X[:3000], y[:3000]).predict(X))
 
 

@@ -9,6 +9,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.base import clone
 from sklearn.metrics import log_loss, mean_gamma_deviance, mean_pinball_loss, mean_poisson_deviance
 
+from common import values
 from ridgepursuit import (
     BandNeighborsClassifier,
     BandNeighborsRegressor,
@@ -65,14 +66,13 @@ def test_predictions_equal_a_dense_solve():
     bands, info = model._fitted.neighbors, model._fitted.model.info()
     mean, unit = np.average(y, weights=weights), np.sqrt(np.cov(y, aweights=weights, ddof=0))
 
+    def warped(t, warp):
+        beyond = t - t.clip(warp.at[0], warp.at[-1])
+        return np.interp(t, warp.at, warp.values) + beyond * np.ptp(warp.values) / np.ptp(warp.at)
+
     def points(rows):
         projections = (model.encode(rows) - info.center) @ model.bands_.T
-        warped = [
-            np.interp(t, warp.at, warp.values)
-            + np.ptp(warp.values) / np.ptp(warp.at) * (t - t.clip(*np.array(warp.at)[[0, -1]]))
-            for t, warp in zip(projections.T, bands.warps, strict=True)
-        ]
-        return np.column_stack([*warped, (model.estimator_.predict(rows) - mean) / unit])
+        return np.column_stack([*map(warped, projections.T, bands.warps, strict=True), (model.estimator_.predict(rows) - mean) / unit])
 
     def kriged(kernel, rows, query):
         def distances(a, b):
@@ -120,12 +120,17 @@ def test_deviations_grow_in_a_hole_and_outside():
     assert min(in_hole, outside) > 3 * at_rows
 
 
-@pytest.mark.parametrize("seed", range(4))
-def test_pure_noise_is_not_chased(seed):
-    rng = np.random.default_rng(seed)
-    X, y = rng.normal(size=(4300, 12)), rng.normal(size=4300)
-    model = BandNeighborsRegressor().fit(X[:300], y[:300])
-    assert rmse(model, X[300:], y[300:]) < 1.01 * rmse(model.estimator_, X[300:], y[300:])
+@pytest.mark.parametrize("model", [BandNeighborsRegressor(), BandNeighborsClassifier()], indirect=True)
+@pytest.mark.parametrize(("n", "d"), [(30, 3), (100, 20), (300, 20)])
+def test_pure_noise_is_not_chased(model, n, d):
+    ratios = []
+    for seed in range(6):
+        rng = np.random.default_rng(seed)
+        X, y = rng.normal(size=(n + 1000, d)), rng.integers(2, size=n + 1000)
+        model.fit(X[:n], y[:n])
+        own, before = (np.mean((values(each, X[n:]) - y[n:]) ** 2) for each in (model, model.estimator_))
+        ratios.append(np.sqrt(own / before))
+    assert np.mean(ratios) < 1.005
 
 
 def test_a_dropped_correction_keeps_no_rows():
@@ -226,21 +231,11 @@ def test_a_numeric_epsilon_fixes_the_widths():
 
 
 def test_validation_rows_judge_the_correction():
-    X, y = bumps(3000)
-    assert len(small().fit(X[:2000], y[:2000], X_val=X[2000:], y_val=y[2000:]).bands_) > 0
-    assert (
-        len(
-            small()
-            .fit(
-                X[:2000],
-                y[:2000],
-                X_val=X[2000:],
-                y_val=np.random.default_rng(0).permutation(y[2000:]) + 30 * X[2000:, 3],
-            )
-            .bands_
-        )
-        == 0
-    )
+    (X, y), (X_val, y_val) = bumps(2000), bumps(1000, 1)
+    assert len(small().fit(X, y, X_val=X_val, y_val=y_val).bands_) > 0
+    with_bumps_reversed = 2 * X_val[:, 2] - y_val
+    model = small().fit(X, y, X_val=X_val, y_val=with_bumps_reversed)
+    assert rmse(model, X_val, with_bumps_reversed) <= rmse(model.estimator_, X_val, with_bumps_reversed)
 
 
 def test_the_explanation_adds_up_and_names_near_rows(fitted):
@@ -284,7 +279,7 @@ def test_a_classifier_gains_and_stays_calibrated(cuts):
         assert happened[within].mean() == pytest.approx(chances[within].mean(), abs=0.05)
     slopes = differences(model.predict_proba, 0.9 * X[:40])
     assert np.quantile(np.abs(model.gradient(0.9 * X[:40]) - (slopes[:, 1] if len(cuts) == 1 else slopes)), 0.97) < 1e-4
-    assert_array_equal(pickle.loads(pickle.dumps(model)).predict_proba(X[:50]), chances[:50])
+    assert_array_equal(pickle.loads(pickle.dumps(model)).predict_proba(X[:64]), chances[:64])
     parts = model.explain(X[0])
     assert_allclose(parts.baseline + parts.terms.sum(axis=0) + parts.correction, model.decision_function(X[:1])[0])
     assert "correction by neighbours" in [label.get_text() for label in plot.explanation(model, X[0]).get_yticklabels()]

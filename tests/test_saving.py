@@ -134,7 +134,7 @@ def test_newer_and_absurd_files_are_refused_under_a_memory_cap(saved):
 
 def test_a_section_that_this_release_does_not_know_is_refused(saved):
     data = saved.read_bytes()
-    saved.write_bytes(with_word(data, data.rindex(b"imputer"), int.from_bytes(b"kriging\5", "little")))
+    saved.write_bytes(with_word(data, data.rindex(b"imputer"), int.from_bytes(b"novelty\5", "little")))
     with pytest.raises(ValueError, match="does not know: it is from a newer"):
         load(saved)
 

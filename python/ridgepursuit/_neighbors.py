@@ -82,6 +82,10 @@ class BandNeighborsRegressor(BandNeighbors, GreedyRegressor):
 
     estimator: GlobalRegressor | None
     w: Tunable
+    w_: float | None
+    shrinkage_: float | None
+    gain_: float | None
+    pull_: float | None
 
     def __init__(
         self,

@@ -237,6 +237,7 @@ int main() {
       tests["derivatives " + example.name] = [=] { derivatives_match_finite_differences(example); };
   }
   tests.merge(choice_tests());
+  tests.merge(kriging_tests());
   tests.merge(solver_tests());
   int failed = 0;
   for (const auto& [name, test] : tests) {

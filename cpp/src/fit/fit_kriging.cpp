@@ -99,18 +99,18 @@ KrigingFit fit_kriging(const Ensemble& model, const std::vector<BagResult>& bags
   const Sum sum{model.terms, model.intercept};
   Kriging kriging = without_correction(model);
   kriging.bands = choose_bands(model, rows, policy.soft_axis_bands, policy);
-  if (kriging.bands.axes.empty()) return {without_correction(model)};
+  if (kriging.bands.axes.empty() || rows.y().minCoeff() == rows.y().maxCoeff()) return {without_correction(model)};
   kriging.bands.warps = learn_warps(kriging.bands, rows, policy, runner);
   kriging.cells = policy.searched_cells;
   store_rows(kriging, sum, rows, objective, policy, runner);
 
   const LeftOutRows left_out(kriging, bags, set, policy, runner);
-  if (left_out.half(0).empty() || left_out.half(1).empty()) return {without_correction(model)};
+  if (!left_out.has_enough_queries()) return {without_correction(model)};
   const std::optional<double> epsilon = options.neighbors.value_or(NeighborOptions()).epsilon;
   std::vector<TunedKernel> tuned;
   for (const Metric metric : {Metric::absolute, Metric::squared}) {
     tuned.push_back(tune_kernel(start_kernel(metric, kriging, epsilon, policy), epsilon.has_value(), left_out,
-                                options.seed + 2 * count(tuned), policy, runner));
+                                options.seed + count(tuned), policy, runner));
     kriging.kernels.push_back(tuned.back().whole);
   }
   kriging.build_indexes(runner);

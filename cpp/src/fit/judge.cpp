@@ -83,7 +83,9 @@ Verdict Judge::verdict(std::vector<Sum> sums, const Runner& runner) const {
     verdict.confidence = task_->objective.best_length(y_, verdict.eta - change, change, focus_);
     verdict.eta -= (1 - verdict.confidence) * change;
   }
-  verdict.losses = task_->criterion().capped(task_->objective.metric(y_, verdict.eta), focus_);
+  verdict.losses = task_->objective.metric(y_, verdict.eta);
+  // A given model is the safe choice, so steps from it get no benefit of the doubt.
+  if (!task_->has_init()) verdict.losses = task_->criterion().capped(verdict.losses, focus_);
   verdict.loss = dot(focus_, verdict.losses) / focus_.sum();
   return verdict;
 }

@@ -6,29 +6,29 @@ namespace ridgepursuit {
 
 JudgedQueries cross_fitted(const Kriging& kriging, const std::vector<TunedKernel>& tuned, const LeftOutRows& left_out,
                            bool are_units_known, const TrainingSet& set, const Policy& policy, const Runner& runner) {
-  const Index each = std::max(policy.judged_queries, set.rows().size / policy.rows_per_judged_query) / 2;
+  const Index most = std::min(std::max(policy.judged_queries, set.rows().size / policy.rows_per_judged_query), count(left_out.queries()));
   std::vector<Index> rows;
-  std::array<Index, 3> starts{};
-  for (Index half = 0; half < 2; ++half) {
-    const std::vector<Index>& own = left_out.half(half);
-    rows.insert(rows.end(), own.begin(), own.begin() + std::min(count(own), each));
-    starts[half + 1] = count(rows);
+  std::vector<Index> starts{0};
+  for (Index quarter = 0; quarter < LeftOutRows::kQuarters; ++quarter) {
+    std::copy_if(left_out.queries().begin(), left_out.queries().begin() + most, std::back_inserter(rows),
+                 [&](Index i) { return left_out.quarter_of(i) == quarter; });
+    starts.push_back(count(rows));
   }
   JudgedQueries queries{{kriging.link, rows_of(left_out.link_values(), rows), count(tuned)},
                         rows_of(set.rows().y(), rows),
-                        entries(set.rows().weights(), rows)};
+                        entries(set.rows().weights(), rows), starts[LeftOutRows::kQuarters / 2]};
   if (const std::optional<Units>& units = set.units(); units && units->share_noise()) {
     for (const Index i : rows) queries.units.push_back(units->of_row[i]);
   }
-  for (Index half = 0; half < 2; ++half) {
+  for (Index quarter = 0; quarter < LeftOutRows::kQuarters; ++quarter) {
     for (Index k = 0; k < count(tuned); ++k) {
-      runner.for_blocks(starts[half + 1] - starts[half], 32, 3e4, [&](Index offset, Index size) {
-        LocalSystems systems(tuned[k].by_half[1 - half], queries.y.cols(), false);
-        const Index end = starts[half] + offset + size;
+      runner.for_blocks(starts[quarter + 1] - starts[quarter], 32, 3e4, [&](Index offset, Index size) {
+        LocalSystems systems(tuned[k].without_quarter[quarter], queries.y.cols(), false);
+        const Index end = starts[quarter] + offset + size;
         for (Index first = end - size; first < end; first += LocalSystems::kLanes) {
           const Index lanes = std::min(LocalSystems::kLanes, end - first);
           for (Index lane = 0; lane < lanes; ++lane)
-            left_out.load(systems, lane, rows[first + lane], are_units_known, kriging.indexes[k], kriging.cells);
+            left_out.load(systems, lane, rows[first + lane], {are_units_known}, kriging.indexes[k], kriging.cells);
           systems.solve(lanes);
           queries.estimates.record(k, systems, first, lanes, kriging.center);
         }
@@ -48,7 +48,7 @@ JudgedQueries validated(const Kriging& kriging, const Sum& model, const Training
     for (Index k = 0; k < count(own.means); ++k) all.means[k].middleRows(first, size) = own.means[k];
     all.variances.segment(first, size) = own.variances;
   });
-  return {std::move(all), rows.y(), rows.weights()};
+  return {std::move(all), rows.y(), rows.weights(), rows.size / 2};
 }
 
 }  // namespace ridgepursuit

@@ -9,6 +9,8 @@ struct JudgedQueries {
   Estimates estimates;
   Matrix y;
   Vector weights;
+  /// The number in the first half. The halves share no unit.
+  Index first_half = 0;
   /// Empty if they are independent.
   std::vector<Index> units = {};
 
@@ -17,7 +19,7 @@ struct JudgedQueries {
   }
 };
 
-/// Each half's first rows, as the kernels that were tuned on the other half estimate them.
+/// The first queries, as the kernels that were tuned without their quarters estimate them.
 JudgedQueries cross_fitted(const Kriging& kriging, const std::vector<TunedKernel>& tuned, const LeftOutRows& left_out,
                            bool are_units_known, const TrainingSet& set, const Policy& policy, const Runner& runner);
 

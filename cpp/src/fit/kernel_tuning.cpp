@@ -47,28 +47,34 @@ struct Query {
 /// Draws queries more often where the global model errs, since the others have little to teach.
 class QueryDraws {
  public:
-  QueryDraws(const LeftOutRows& rows, Index half, std::uint64_t seed)
-      : candidates_(&rows.half(half)), place_(Random(seed + half).uniform()) {
-    const Array errors = Array::NullaryExpr(count(*candidates_), [&](Index i) { return rows.global_error((*candidates_)[i]); });
+  explicit QueryDraws(const LeftOutRows& rows) : rows_(&rows) {
+    const std::vector<Index>& queries = rows.queries();
+    const Array errors = Array::NullaryExpr(count(queries), [&](Index i) { return rows.global_error(queries[i]); });
     emphases_ = ends_ = 1 + errors / (errors.mean() + 1e-300);
     double total = 0;
-    for (Index i = 0; i < errors.size(); ++i) ends_[i] = total += emphases_[i] / rows.rows().noises[(*candidates_)[i]];
+    for (Index i = 0; i < errors.size(); ++i) ends_[i] = total += emphases_[i] / rows.rows().noises[queries[i]];
   }
 
-  Query next() {
+  /// Moves `place`, which is in [0, 1), on to a query of another quarter.
+  Query next(double& place, Index hidden_quarter) const {
     // Steps of the golden ratio visit the rows more evenly than chance does.
     constexpr double kGoldenStep = 0.6180339887498949;
-    place_ = std::fmod(place_ + kGoldenStep, 1.0);
-    const Index i = std::lower_bound(ends_.begin(), ends_.end() - 1, place_ * ends_[ends_.size() - 1]) - ends_.begin();
-    return {(*candidates_)[i], 1 / emphases_[i]};
+    // The hidden quarter may have nearly all of the weight.
+    constexpr int kMostTries = 100;
+    for (int tries = 1;; ++tries) {
+      place = std::fmod(place + kGoldenStep, 1.0);
+      const Index i = std::lower_bound(ends_.begin(), ends_.end() - 1, place * ends_[ends_.size() - 1]) - ends_.begin();
+      const Index row = rows_->queries()[i];
+      if (rows_->quarter_of(row) != hidden_quarter) return {row, 1 / emphases_[i]};
+      if (tries == kMostTries) return {row, 0};
+    }
   }
 
  private:
-  const std::vector<Index>* candidates_;
+  const LeftOutRows* rows_;
   Array emphases_;
   /// The running sum of the rows' chances.
   Array ends_;
-  double place_;
 };
 
 /// Adam, with the scales' step sizes drawn towards their mean, so that a band that matters little moves little.
@@ -108,7 +114,7 @@ struct Feedback {
 };
 
 /// Of a query for each lane. Units that may come again do so in every other one.
-Feedback feedback_from(const Query* queries, const Kernel& kernel, const LeftOutRows& rows, const NeighborIndex& index,
+Feedback feedback_from(const Query* queries, const Kernel& kernel, Index hidden_quarter, const LeftOutRows& rows, const NeighborIndex& index,
                        const Policy& policy) {
   constexpr Index kLanes = LocalSystems::kLanes;
   LocalSystems systems(kernel, rows.rows().outputs(), true);
@@ -116,7 +122,7 @@ Feedback feedback_from(const Query* queries, const Kernel& kernel, const LeftOut
   LocalSystems::Lanes weights;
   for (Index lane = 0; lane < kLanes; ++lane) {
     const Query& query = queries[lane];
-    rows.load(systems, lane, query.row, rows.may_know_units() && lane % 2 == 0, index, policy.tuning_cells);
+    rows.load(systems, lane, query.row, {rows.may_know_units() && lane % 2 == 0, rows.rows().size() <= policy.rows_to_hide_quarters ? hidden_quarter : -1}, index, policy.tuning_cells);
     targets.row(lane) = rows.rows().targets.col(query.row).cast<double>();
     weights[lane] = query.weight;
   }
@@ -126,11 +132,12 @@ Feedback feedback_from(const Query* queries, const Kernel& kernel, const LeftOut
   return {squares.sum(), systems.parameter_gradient(errors.colwise() * weights), (squares / systems.variances()).sum(), weights.sum()};
 }
 
-/// The descent on one half of the rows.
+/// The descent without one quarter of the rows.
 struct Descent {
-  QueryDraws draws;
   Adam adam;
   Vector parameters;
+  /// Of its draws.
+  double place = 0;
   /// Means over the last steps.
   Vector mean_parameters = 0 * parameters;
   double amplitude = 0;
@@ -140,27 +147,35 @@ struct Descent {
     parameters += adam.change(feedback.gradient / (feedback.squares + 1e-300));
     keep_within_limits(parameters);
     mean_parameters += averaged * parameters;
-    amplitude += averaged * feedback.amplitude / feedback.weight;
+    amplitude += averaged * feedback.amplitude / (feedback.weight + 1e-300);
   }
 };
 
-void take_step(std::array<Descent, 2>& descents, double averaged, const Kernel& start, const LeftOutRows& rows,
-               const NeighborIndex& index, const Policy& policy, const Runner& runner) {
-  const Index parts = policy.tuning_queries / LocalSystems::kLanes;
+Vector mean_of(const std::vector<Descent>& descents, Vector Descent::* field) {
+  Vector sum = 0 * (descents[0].*field);
+  for (const Descent& descent : descents) sum += descent.*field;
+  return sum / real(count(descents));
+}
+
+/// For each descent, from its next queries.
+std::vector<Feedback> next_feedback(std::vector<Descent>& descents, const Kernel& start, const QueryDraws& draws,
+                                    const LeftOutRows& rows, const NeighborIndex& index, const Policy& policy,
+                                    const Runner& runner) {
+  const Index parts = ceil_div(policy.tuning_queries, LocalSystems::kLanes);
   std::vector<Query> queries;
   std::vector<Kernel> kernels;
-  for (Descent& descent : descents) {
-    kernels.push_back(with_parameters(start, descent.parameters));
-    for (Index i = 0; i < parts * LocalSystems::kLanes; ++i) queries.push_back(descent.draws.next());
+  for (Index k = 0; k < count(descents); ++k) {
+    kernels.push_back(with_parameters(start, descents[k].parameters));
+    for (Index i = 0; i < parts * LocalSystems::kLanes; ++i) queries.push_back(draws.next(descents[k].place, k));
   }
-  std::vector<Feedback> feedback(2 * parts);
-  runner.for_each(2 * parts, 1e4 * real(count(queries)), [&](Index k) {
-    feedback[k] = feedback_from(&queries[k * LocalSystems::kLanes], kernels[k / parts], rows, index, policy);
+  std::vector<Feedback> by_part(parts * count(descents));
+  runner.for_each(count(by_part), 2e4 * real(count(queries)), [&](Index p) {
+    const Index k = p % count(descents);
+    by_part[p] = feedback_from(&queries[(k * parts + p / count(descents)) * LocalSystems::kLanes], kernels[k], k, rows, index, policy);
   });
-  for (Index half = 0; half < 2; ++half) {
-    for (Index k = 1; k < parts; ++k) feedback[half * parts] += feedback[half * parts + k];
-    descents[half].move(feedback[half * parts], averaged);
-  }
+  for (Index p = count(descents); p < count(by_part); ++p) by_part[p % count(descents)] += by_part[p];
+  by_part.resize(descents.size());
+  return by_part;
 }
 
 }  // namespace
@@ -168,9 +183,10 @@ void take_step(std::array<Descent, 2>& descents, double averaged, const Kernel& 
 TunedKernel tune_kernel(const Kernel& start, bool has_fixed_scales, const LeftOutRows& rows, std::uint64_t seed,
                         const Policy& policy, const Runner& runner) {
   constexpr Index kStepsPerIndex = 12;
-  const Adam adam(learning_rates(start, has_fixed_scales, policy));
-  std::array<Descent, 2> descents{
-      {{{rows, 0, seed}, adam, start_parameters(start)}, {{rows, 1, seed}, adam, start_parameters(start)}}};
+  const QueryDraws draws(rows);
+  Random random(seed);
+  std::vector<Descent> descents(LeftOutRows::kQuarters, {Adam(learning_rates(start, has_fixed_scales, policy)), start_parameters(start)});
+  for (Descent& descent : descents) descent.place = random.uniform();
   // The parameters of the last steps are averaged, and only those steps search all rows.
   const Index averaged = policy.tuning_steps * 2 / 5;
   const KrigedRows& all = rows.rows();
@@ -178,21 +194,22 @@ TunedKernel tune_kernel(const Kernel& start, bool has_fixed_scales, const LeftOu
   for (Index left = policy.tuning_steps; left > 0; --left) {
     if (!index || (left >= averaged && (left - averaged) % kStepsPerIndex == 0)) {
       const Index size = left == averaged ? all.size() : std::min(all.size(), policy.sample_rows);
-      const Kernel now = with_parameters(start, (descents[0].parameters + descents[1].parameters) / 2);
+      const Kernel now = with_parameters(start, mean_of(descents, &Descent::parameters));
       index.emplace(all.points.leftCols(size), now.scales, now.metric, runner);
     }
-    take_step(descents, left > averaged ? 0 : 1 / real(averaged), start, rows, *index, policy, runner);
+    const std::vector<Feedback> feedback = next_feedback(descents, start, draws, rows, *index, policy, runner);
+    for (Index k = 0; k < count(descents); ++k) descents[k].move(feedback[k], left > averaged ? 0 : 1 / real(averaged));
   }
 
-  TunedKernel tuned;
-  tuned.whole = with_parameters(start, (descents[0].mean_parameters + descents[1].mean_parameters) / 2);
-  tuned.whole.amplitude = (descents[0].amplitude + descents[1].amplitude) / 2;
+  TunedKernel tuned{{}, with_parameters(start, mean_of(descents, &Descent::mean_parameters))};
   // Under a rough kernel, near rows hide the far ones. Under a smooth one they do not.
   tuned.whole.neighbors = std::min(tuned.whole.power < policy.smooth_power ? policy.neighbors : policy.smooth_neighbors, all.size());
-  for (Index half = 0; half < 2; ++half) {
-    tuned.by_half[half] = with_parameters(start, descents[half].mean_parameters);
-    tuned.by_half[half].amplitude = descents[half].amplitude;
-    tuned.by_half[half].neighbors = tuned.whole.neighbors;
+  tuned.whole.amplitude = 0;
+  for (const Descent& descent : descents) {
+    Kernel& own = tuned.without_quarter.emplace_back(with_parameters(start, descent.mean_parameters));
+    own.neighbors = tuned.whole.neighbors;
+    own.amplitude = descent.amplitude;
+    tuned.whole.amplitude += descent.amplitude / real(count(descents));
   }
   return tuned;
 }

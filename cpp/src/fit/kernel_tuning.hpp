@@ -4,9 +4,9 @@
 
 namespace ridgepursuit {
 
-/// A kernel tuned on each half of the rows, and the mean of the two.
+/// A kernel tuned without each quarter of the rows, and the mean of those.
 struct TunedKernel {
-  std::array<Kernel, 2> by_half;
+  std::vector<Kernel> without_quarter;
   Kernel whole;
 };
 

@@ -27,22 +27,27 @@ LeftOutRows::LeftOutRows(const Kriging& kriging, const std::vector<BagResult>& b
   const int oldest = ages_.empty() ? 0 : *std::max_element(ages_.begin(), ages_.end());
   for (Index i = 0; i < all.size; ++i) {
     const bool has_past = ages_.empty() || ages_[i] < oldest;
-    if (bag_of_row_[i] >= 0 && has_past) halves_[(units_.of_row.empty() ? i : units_.of_row[i]) % 2].push_back(i);
+    if (bag_of_row_[i] >= 0 && has_past) queries_.push_back(i);
   }
+}
+
+bool LeftOutRows::has_enough_queries() const {
+  return std::any_of(queries_.begin(), queries_.end(), [&](Index i) { return quarter_of(i) != quarter_of(queries_[0]); });
 }
 
 double LeftOutRows::global_error(Index row) const {
   return (rows_->targets.col(row) - fits_[bag_of_row_[row]].col(row)).cast<double>().norm();
 }
 
-void LeftOutRows::load(LocalSystems& systems, Index lane, Index row, bool is_known, const NeighborIndex& index,
+void LeftOutRows::load(LocalSystems& systems, Index lane, Index row, Visible visible, const NeighborIndex& index,
                        Index cells) const {
   const FloatMatrix& fits = fits_[bag_of_row_[row]];
   Vector point = rows_->points.col(row).cast<double>();
   point.tail(fits.rows()) = fits.col(row).cast<double>();
   const auto is_usable = [&](Index other) {
+    if (quarter_of(other) == visible.hidden_quarter) return false;
     if (!ages_.empty()) return ages_[other] > ages_[row];
-    return is_known || units_.of_row.empty() ? other != row : units_.of_row[other] != units_.of_row[row];
+    return visible.own_unit ? other != row : unit_of(other) != unit_of(row);
   };
   systems.load(lane, point, index.nearest(point, systems.kernel().neighbors, cells, std::cref(is_usable)), *rows_, fits);
 }

@@ -23,16 +23,21 @@ Options first_try(Options options, const Policy& policy) {
   return options;
 }
 
-/// What as many terms again would multiply the score by, if each gained as much as the last one of a full bag.
-double promise_of_more_terms(const std::vector<BagResult>& bags) {
-  double logarithm = 0;
-  for (const BagResult& bag : bags) {
-    const std::vector<Step>& steps = bag.summary.history;
-    const auto last = std::find_if(steps.rbegin(), steps.rend(), [](const Step& step) { return step.kind == StepKind::grow; });
-    if (!bag.summary.hit_max_terms || steps.rend() - last < 2) continue;
-    logarithm += std::log(last->score / last[1].score) * last->n_terms / std::max(last->n_terms - last[1].n_terms, 1);
-  }
-  return std::exp(logarithm / real(count(bags)));
+/// What about as many terms again would multiply the score by, if their gains fell off as the last ones' did.
+double promise_of_more_terms(const std::vector<BagResult>& bags, int terms) {
+  const auto score_with = [&](int size) {
+    double total = 0;
+    for (const BagResult& bag : bags) {
+      double best = bag.summary.constant_loss;
+      for (const Step& step : bag.summary.history) best = step.n_terms <= size ? std::fmin(best, step.score) : best;
+      total += best;
+    }
+    return total;
+  };
+  const int third = (terms + 1) / 3;
+  const double gain = score_with(terms - third) - score_with(terms);
+  const double decay = std::fmin(gain / (score_with(terms - 2 * third) - score_with(terms - third)), 1);
+  return 1 - gain * decay * (1 + decay + square(decay)) / score_with(terms);
 }
 
 /// Sets the total's scores to the means over the bags, in units of `loss_unit`.
@@ -74,8 +79,8 @@ struct Pursuit::State {
           fit_hard_bands(data, results, set, *options.neighbors, policy, runner));
     } else {
       KrigingFit fit = fit_kriging(data, results, set, options, policy, runner);
-      if (tried.max_terms < options.max_terms && promise_of_more_terms(results) < policy.clear_promise * std::fmin(fit.gain.loss_ratio, 1)) {
-        tried = options;
+      if (tried.max_terms < options.max_terms && std::any_of(results.begin(), results.end(), [](const BagResult& bag) { return bag.summary.stop_reason == StopReason::max_terms; }) && promise_of_more_terms(results, tried.max_terms) < policy.clear_promise * std::fmin(fit.gain.loss_ratio, 1)) {
+        tried.max_terms = std::min(2 * tried.max_terms, options.max_terms);
         bags = Bags(set, tried, policy, runner);
         return;
       }

@@ -4,38 +4,35 @@ namespace ridgepursuit {
 namespace {
 
 /// Half the Hessian of the weighted deviance by the features' weights.
-Matrix stacking_hessian(const JudgedQueries& queries, const Matrix& features, const Matrix& eta,
-                        const Objective& objective) {
-  const Matrix curvature = objective.curvature(queries.y, eta);
-  const Vector by_cell = (queries.weights.asDiagonal() * curvature).reshaped();
+Matrix stacking_hessian(const Matrix& features, const Matrix& curvature, const Vector& row_weights, Link link) {
+  const Index n = curvature.rows();
+  const Vector by_cell = (row_weights.asDiagonal() * curvature).reshaped();
   Matrix hessian = cross(features, Matrix(by_cell.asDiagonal() * features));
-  if (objective.link() != Link::softmax) return hessian;
-  Matrix means = Matrix::Zero(eta.rows(), features.cols());
-  for (Index k = 0; k < eta.cols(); ++k)
-    means += curvature.col(k).asDiagonal() * features.middleRows(k * eta.rows(), eta.rows());
-  return hessian - cross(means, Matrix(queries.weights.asDiagonal() * means));
+  if (link != Link::softmax) return hessian;
+  Matrix means = Matrix::Zero(n, features.cols());
+  for (Index k = 0; k < curvature.cols(); ++k) means += curvature.col(k).asDiagonal() * features.middleRows(k * n, n);
+  return hessian - cross(means, Matrix(row_weights.asDiagonal() * means));
 }
 
-/// Newton's method. A few prior rows for each feature hold near-equal ones to near-equal weights.
-Vector best_weights(const JudgedQueries& queries, Objective objective) {
-  constexpr double kPriorRows = 5;
+/// Newton's method, under a standard normal prior on each weight.
+Vector best_weights(const JudgedQueries& queries, const Matrix& features, const Vector& row_weights,
+                    Objective objective) {
   constexpr int kMostSteps = 20;
-  constexpr double kConverged = 1e-3;
-  const Matrix features = queries.estimates.features();
+  constexpr double kConverged = 1e-2;
   Vector weights = Vector::Zero(features.cols());
   Matrix eta = queries.estimates.eta;
   for (int step = 0; step < kMostSteps; ++step) {
-    objective.adapt(queries.y, eta, queries.weights);
-    Matrix hessian = stacking_hessian(queries, features, eta, objective);
-    const Vector prior = hessian.diagonal().cwiseAbs() * (kPriorRows / real(eta.rows())) +
-                         Vector::Constant(weights.size(), 1e-12 * hessian.trace() + 1e-300);
-    hessian.diagonal() += prior;
-    const Vector pulls = (queries.weights.asDiagonal() * objective.pull(queries.y, eta)).reshaped();
+    objective.adapt(queries.y, eta, row_weights);
+    const Matrix curvature = objective.curvature(queries.y, eta);
+    const Vector pulls = (row_weights.asDiagonal() * objective.pull(queries.y, eta)).reshaped();
+    const double dispersion = pulls.squaredNorm() / cross(curvature, row_weights).sum();
+    Matrix hessian = stacking_hessian(features, curvature, row_weights, objective.link());
+    hessian.diagonal().array() += dispersion + 1e-12 * hessian.trace();
     const Cholesky factor(std::move(hessian));
     if (!factor.ok()) break;
-    const Vector change = factor.solve(cross(features, pulls) - prior.cwiseProduct(weights));
+    const Vector change = factor.solve(cross(features, pulls) - dispersion * weights);
     const Matrix move = product(features, change).reshaped(eta.rows(), eta.cols());
-    const double length = objective.best_length(queries.y, eta, move, queries.weights);
+    const double length = objective.best_length(queries.y, eta, move, row_weights);
     weights += length * change;
     eta += length * move;
     if (length * change.norm() < kConverged * weights.norm()) break;
@@ -43,18 +40,42 @@ Vector best_weights(const JudgedQueries& queries, Objective objective) {
   return weights;
 }
 
+/// No kernel may count against its estimate. Leaving a row out moves the mean of the others away from it, which
+/// a negative weight would exploit.
+Vector sound_weights(const JudgedQueries& queries, Matrix features, const Vector& row_weights, const Objective& objective) {
+  const Index kernels = count(queries.estimates.means);
+  for (;;) {
+    Vector weights = best_weights(queries, features, row_weights, objective);
+    Index worst = 0;
+    if (!(weights.head(kernels).minCoeff(&worst) < 0)) return weights;
+    features.col(worst).setZero();
+  }
+}
+
 }  // namespace
 
 Vector fit_stacking(const JudgedQueries& queries, const Objective& objective, const Policy& policy) {
-  const Vector weights = best_weights(queries, objective);
-  const auto losses = [&](const Matrix& eta) {
-    return Criterion(policy).capped(objective.metric(queries.y, eta), queries.weights);
+  const Matrix features = queries.estimates.features();
+  const Index n = queries.y.rows();
+  if (queries.first_half == 0 || queries.first_half == n) return Vector::Zero(features.cols());
+  // Each half is corrected with the other's weights, and the mean of the two stays.
+  Vector in_first = queries.weights;
+  in_first.tail(n - queries.first_half).setZero();
+  const Vector of_first = sound_weights(queries, features, in_first, objective);
+  const Vector of_second = sound_weights(queries, features, queries.weights - in_first, objective);
+  const Matrix& eta = queries.estimates.eta;
+  Matrix correction = product(features, of_first).reshaped(n, eta.cols());
+  correction.topRows(queries.first_half) = product(features, of_second).reshaped(n, eta.cols()).topRows(queries.first_half);
+
+  const auto losses = [&](const Matrix& at) {
+    const Vector all = objective.metric(queries.y, objective.bounded(at));
+    // A few large log losses are the very sign of too much confidence.
+    return objective.kind() == LossKind::log_loss ? all : Criterion(policy).capped(all, queries.weights);
   };
-  const Estimate ratio = estimate_ratio(losses(queries.corrected(weights, objective).eta), losses(queries.estimates.eta),
-                                        queries.weights, queries.units);
+  const Estimate ratio = estimate_ratio(losses(eta + correction), losses(eta), queries.weights, queries.units);
   const Estimate gain{1 - ratio.mean, ratio.error};
-  if (!gain.exceeds(policy.correction_errors)) return Vector::Zero(weights.size());
-  return weights * (1 - square(policy.correction_errors * gain.error / gain.mean));
+  if (!gain.exceeds(policy.correction_errors)) return Vector::Zero(features.cols());
+  return (of_first + of_second) / 2 * (1 - std::pow(policy.correction_errors * gain.error / gain.mean, 4));
 }
 
 }  // namespace ridgepursuit

@@ -41,7 +41,9 @@ Index Estimates::feature_count(Link link, Index kernels) {
 Matrix Estimates::features() const {
   Matrix all(eta.size(), feature_count(link, count(means)));
   Index next = 0;
-  for (const Matrix& mean : means) all.col(next++) = (mean - fits).reshaped();
+  // All weights are then of the order of 1: the log odds rise at least four times as fast as the probability.
+  const double slope = is_of_classes(link) ? 4 : 1;
+  for (const Matrix& mean : means) all.col(next++) = slope * (mean - fits).reshaped();
   all.col(next++).setOnes();
   if (!is_of_classes(link)) return all;
   const Matrix softened = soft_link(link, fits);

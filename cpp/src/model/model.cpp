@@ -109,7 +109,7 @@ Model Model::truncated(Index n_terms) const {
     }
     data.term_covariance.resize(0, 0);
   }
-  if (n_terms < this->n_terms()) data.drop_correction();
+  if (n_terms < this->n_terms() && (data.neighbors || data.is_kriged())) data.drop_correction();
   data.terms.resize(n_terms);
   return seal(std::move(data));
 }

@@ -133,18 +133,20 @@ struct Policy : SearchPolicy {
   Index searched_cells = 64;
   /// Under a robust loss, residuals are drawn in to this many robust deviations.
   double robust_reach = 3;
-  /// A kernel is tuned in this many steps. Each has this many queries from each half of the rows.
+  /// A kernel is tuned in this many steps. Each has this many queries for each quarter that is left out.
   Index tuning_steps = 80;
-  Index tuning_queries = 32;
+  Index tuning_queries = 24;
   Index tuning_neighbors = 47;
   Index tuning_cells = 24;
+  /// With up to this many rows, a quarter that is left out gives no neighbours either, or the widths would learn its noise.
+  Index rows_to_hide_quarters = 4000;
   /// The most that a step changes the logarithm of a scale.
   double scale_rate = 0.12;
   /// A correction is judged on this many rows, or on one in this many.
   Index judged_queries = 4000;
   Index rows_per_judged_query = 32;
-  /// A correction must gain this many standard errors, and loses the square of that over what it gains.
-  double correction_errors = 1;
+  /// A correction must gain this many standard errors. With twice as many it is kept almost whole.
+  double correction_errors = 1.5;
 
   /// The defaults. A build with RIDGEPURSUIT_TUNING then applies RIDGEPURSUIT_POLICY from the environment:
   /// "name=value" or "name=value,value", separated by spaces.

@@ -47,7 +47,7 @@ class ColumnReader:
         if None in numbers:
             advice = " If its values are labels, give it a categorical type when fitting."
             raise self._wrong_kind("be numeric", repr(cells.values[numbers.index(None)]), advice)
-        return np.array(numbers, dtype=np.float64)[cells.codes]
+        return np.asarray(np.array(numbers, dtype=float).take(cells.codes))
 
     def _read_times(self, cells: Cells) -> Floats:
         wanted = {None: "hold dates or durations", "duration": "hold durations"}.get(self.time_form, "hold dates")
@@ -64,7 +64,7 @@ class ColumnReader:
             days, form = array_times(cells)
         if self.time_form and (form == "duration") != (self.time_form == "duration") and not np.isnan(days).all():
             raise self._wrong_kind(wanted, "durations" if form == "duration" else "dates")
-        return days
+        return np.asarray(days)
 
     @cached_property
     def _levels(self) -> Levels:
