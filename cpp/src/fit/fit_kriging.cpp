@@ -78,8 +78,19 @@ std::optional<KnownUnits> fit_known_units(const Kriging& kriging, const JudgedQu
   }
   if (known.bands.empty() || known.stacking.isZero(0)) return {};
   if (!is_of_classes(kriging.link))
-    known.variance_factor = variance_factor(kriging, queries.corrected(known.stacking, set.objective()), queries.estimates.variances);
+    known.variance_factor = variance_factor(kriging, queries.corrected(known.stacking, set.objective()), queries.estimates.mean_variances());
   return known;
+}
+
+/// A kernel that adds little is not worth its time in every prediction.
+void drop_idle_kernel(Kriging& kriging, JudgedQueries& queries, const Objective& objective, const Policy& policy) {
+  Index idle = 0;
+  const Vector weights = kriging.stacking.head(count(kriging.kernels));
+  if (!(weights.minCoeff(&idle) < policy.least_kernel_share * weights.sum())) return;
+  kriging.kernels.erase(kriging.kernels.begin() + idle);
+  kriging.indexes.erase(kriging.indexes.begin() + idle);
+  queries.estimates.drop(idle);
+  kriging.stacking = fit_stacking(queries, objective, policy);
 }
 
 Kriging without_correction(const Ensemble& model) {
@@ -116,13 +127,14 @@ KrigingFit fit_kriging(const Ensemble& model, const std::vector<BagResult>& bags
   kriging.build_indexes(runner);
 
   const bool is_validated = set.validation().size > 0;
-  const JudgedQueries queries = is_validated ? validated(kriging, sum, set, policy, runner)
+  JudgedQueries queries = is_validated ? validated(kriging, sum, set, policy, runner)
                                              : cross_fitted(kriging, tuned, left_out, false, set, policy, runner);
   kriging.stacking = fit_stacking(queries, objective, policy);
+  if (!is_of_classes(model.link) && !left_out.may_know_units()) drop_idle_kernel(kriging, queries, objective, policy);
   const HeldRows corrected = queries.corrected(kriging.stacking, objective);
   if (!is_of_classes(model.link)) {
     const bool were_fitted = !is_validated && bags[0].unseen.empty();
-    measure_kriged_noise(kriging, corrected, queries.estimates.variances,
+    measure_kriged_noise(kriging, corrected, queries.estimates.mean_variances(),
                          were_fitted ? optimism_at(model, {queries.y, queries.estimates.eta, queries.weights}) : 1, policy);
   }
   if (!is_validated && left_out.may_know_units()) {

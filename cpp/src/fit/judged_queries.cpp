@@ -46,7 +46,7 @@ JudgedQueries validated(const Kriging& kriging, const Sum& model, const Training
     Matrix scratch;
     const Estimates own = kriging.estimate(rows.slice(first, size).dense(scratch), eta.middleRows(first, size));
     for (Index k = 0; k < count(own.means); ++k) all.means[k].middleRows(first, size) = own.means[k];
-    all.variances.segment(first, size) = own.variances;
+    all.variances.middleRows(first, size) = own.variances;
   });
   return {std::move(all), rows.y(), rows.weights(), rows.size / 2};
 }

@@ -1,5 +1,6 @@
 #include "model/estimates.hpp"
 
+#include "base/indexing.hpp"
 #include "model/link.hpp"
 
 namespace ridgepursuit {
@@ -25,13 +26,19 @@ Estimates::Estimates(Link given_link, Matrix link_values, Index kernels)
       eta(std::move(link_values)),
       fits(on_kriged_scale(link, eta)),
       means(kernels, fits),
-      variances(Vector::Zero(eta.rows())) {}
+      variances(eta.rows(), kernels) {}
 
 void Estimates::record(Index kernel, const LocalSystems& systems, Index first, Index size,
                        const Vector& center) {
   means[kernel].middleRows(first, size) = systems.means().topRows(size).matrix().rowwise() + center.transpose();
-  variances.segment(first, size).array() +=
-      (systems.variances() * systems.amplitudes()).head(size) / real(count(means));
+  variances.col(kernel).segment(first, size) = (systems.variances() * systems.amplitudes()).head(size);
+}
+
+void Estimates::drop(Index kernel) {
+  std::vector<Index> kept = indices(count(means));
+  kept.erase(kept.begin() + kernel);
+  variances = columns_of(variances, kept);
+  means.erase(means.begin() + kernel);
 }
 
 Index Estimates::feature_count(Link link, Index kernels) {

@@ -14,13 +14,16 @@ struct Estimates {
   Matrix fits;
   /// Each kernel's prediction on that scale.
   std::vector<Matrix> means;
-  /// The mean of the kernels' variances, in the first output.
-  Vector variances;
+  /// Each kernel's variance in the first output: queries by kernels.
+  Matrix variances;
 
   Estimates(Link given_link, Matrix link_values, Index kernels);
 
   /// Takes in one kernel's solution for the queries from `first` on. Its targets were centred on `center`.
   void record(Index kernel, const LocalSystems& systems, Index first, Index size, const Vector& center);
+
+  void drop(Index kernel);
+  Vector mean_variances() const { return variances.rowwise().mean(); }
 
   /// The correction to the link values is a weighted sum of these columns, each of all outputs in turn.
   Matrix features() const;

@@ -79,11 +79,11 @@ Vector Kriging::correct(const MatrixRef& z, Matrix& eta) const {
     for (Index i = 0; i < z.rows(); ++i) {
       if (!is_known[i]) continue;
       correction.row(i) = of_known.row(i);
-      estimates.variances[i] *= known_units->variance_factor;
+      estimates.variances.row(i) *= known_units->variance_factor;
     }
   }
   for (Index k = 0; k < count(outputs); ++k) eta.col(outputs[k]) += correction.col(k);
-  return estimates.variances;
+  return estimates.mean_variances();
 }
 
 void Kriging::correct_slopes(const MatrixRef& z, const MatrixRef& eta, Matrix& slopes) const {

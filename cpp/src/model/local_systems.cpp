@@ -2,6 +2,8 @@
 
 #include <array>
 
+#include "base/memory.hpp"
+
 namespace ridgepursuit {
 namespace {
 
@@ -9,7 +11,7 @@ using Lanes = LocalSystems::Lanes;
 using LaneList = LocalSystems::LaneList;
 
 /// Loops over pairs take this many points at once, whose sums stay in registers.
-constexpr Index kGroup = 4;
+constexpr Index kGroup = 8;
 using Group = std::array<Lanes, kGroup>;
 
 constexpr double kFillerNoise = 1e30;
@@ -53,6 +55,11 @@ void LocalSystems::load(Index lane, const VectorRef& point, const std::vector<In
   const Index bands = count(bands_);
   const Index first_fit = point.size() - outputs_;
   neighbors_[lane] = real(count(near));
+  for (const Index i : near) {
+    prefetch(&rows.points(0, i), rows.points.rows());
+    prefetch(&rows.targets(0, i), outputs_);
+    prefetch(&rows.noises[i], 1);
+  }
   const auto put = [&](Index i, const auto* coordinates, const auto* own_fits, const float* targets) {
     for (Index b = 0; b < bands; ++b) {
       const Index band = bands_[b];
@@ -116,26 +123,37 @@ void LocalSystems::find_covariances() {
   }
 }
 
+// Two columns at a time, which share their reads of the columns before them.
 void LocalSystems::factorise() {
-  for (Index j = 0; j < size_; ++j) {
-    Lanes inverse_pivot = Lanes::Zero();
-    for (Index i = j / kGroup * kGroup; i < size_; i += kGroup) {
+  constexpr Index kRows = kGroup / 2;
+  // Only rounding could take a pivot below its point's own noise. The last one is the query's.
+  const auto inverse_root = [&](const Lanes& pivot, Index j) -> Lanes {
+    variances_ = pivot.max(noises_.col(j));
+    return variances_.sqrt().inverse();
+  };
+  for (Index j = 0; j < size_; j += 2) {
+    Lanes first_inverse = Lanes::Zero();
+    Lanes second_inverse = first_inverse;
+    Lanes between = first_inverse;
+    for (Index i = j / kRows * kRows; i < size_; i += kRows) {
       Group rest;
-      for (Index g = 0; g < kGroup; ++g) rest[g] = pairs_.col(pair(i + g, j));
+      for (Index g = 0; g < kGroup; ++g) rest[g] = pairs_.col(pair(i + g / 2, j + g % 2));
       for (Index m = 0; m < j; ++m) {
-        const Lanes own = pairs_.col(pair(j, m));
-        for (Index g = 0; g < kGroup; ++g) rest[g] -= own * pairs_.col(pair(i + g, m));
+        for (Index g = 0; g < kGroup; ++g) rest[g] -= pairs_.col(pair(i + g / 2, m)) * pairs_.col(pair(j + g % 2, m));
       }
-      for (Index g = 0; g < kGroup; ++g) {
-        if (i + g == j) {
-          // Only rounding could take a pivot below its point's own noise. The last one is the query's.
-          variances_ = rest[g].max(noises_.col(j));
-          inverse_pivot = variances_.sqrt().inverse();
+      for (Index r = 0; r < kRows; ++r) {
+        if (i + r == j) first_inverse = inverse_root(rest[2 * r], j);
+        const Lanes first = rest[2 * r] * first_inverse;
+        if (i + r == j + 1) {
+          between = first;
+          second_inverse = inverse_root(rest[2 * r + 1] - first.square(), j + 1);
         }
-        pairs_.col(pair(i + g, j)) = rest[g] * inverse_pivot;
+        pairs_.col(pair(i + r, j)) = first;
+        pairs_.col(pair(i + r, j + 1)) = (rest[2 * r + 1] - first * between) * second_inverse;
       }
     }
-    pairs_.col(pair(j, j)) = inverse_pivot;
+    pairs_.col(pair(j, j)) = first_inverse;
+    pairs_.col(pair(j + 1, j + 1)) = second_inverse;
   }
 }
 

@@ -42,7 +42,7 @@ struct KrigedRows {
 /// vector registers, so all arithmetic is written as for a single query.
 class LocalSystems {
  public:
-  static constexpr Index kLanes = 8;
+  static constexpr Index kLanes = 4;
   using Lanes = Eigen::Array<double, kLanes, 1>;
   using LaneList = Eigen::Array<double, kLanes, Eigen::Dynamic>;
 

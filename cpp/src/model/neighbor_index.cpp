@@ -3,6 +3,8 @@
 #include <array>
 #include <cmath>
 
+#include "base/memory.hpp"
+
 namespace ridgepursuit {
 namespace {
 
@@ -63,11 +65,13 @@ std::vector<std::int32_t> in_cells(const MatrixOf<std::int16_t>& codes, const Ru
   return items;
 }
 
+/// It also fetches the next tile from memory.
 template <Metric metric>
-Distances distances_in(const std::int16_t* tile, const std::int16_t* point, Index bands) {
+Distances distances_in(const std::int16_t* tile, const std::int16_t* next, const std::int16_t* point, Index bands) {
   using Sum = std::conditional_t<metric == Metric::absolute, std::int16_t, std::int32_t>;
   std::array<Sum, kCellRows> sums{};
   for (Index b = 0; b < bands; ++b, tile += kCellRows) {
+    prefetch(next + b * kCellRows, kCellRows);
     for (Index i = 0; i < kCellRows; ++i) {
       const auto gap = static_cast<std::int16_t>(tile[i] - point[b]);
       sums[i] = static_cast<Sum>(sums[i] + (metric == Metric::absolute ? std::abs(gap) : gap * gap));
@@ -148,10 +152,14 @@ std::vector<Index> NeighborIndex::search(const Level& level, const std::vector<I
     kept = size;
     limit = keys[size - 1];
   };
-  for (const Index cell : cells) {
-    const std::int16_t* const tile = level.tiles.data() + cell * bands * kCellRows;
-    const Distances distances = metric_ == Metric::absolute ? distances_in<Metric::absolute>(tile, point, bands)
-                                                            : distances_in<Metric::squared>(tile, point, bands);
+  const auto tile_of = [&](Index cell) { return level.tiles.data() + cell * bands * kCellRows; };
+  for (Index k = 0; k < count(cells); ++k) {
+    const Index cell = cells[k];
+    const std::int16_t* const tile = tile_of(cell);
+    const Index next = cells[std::min(k + 1, count(cells) - 1)];
+    prefetch(&level.items[next * kCellRows], std::min(kCellRows, count(level.items) - next * kCellRows));
+    const Distances distances = metric_ == Metric::absolute ? distances_in<Metric::absolute>(tile, tile_of(next), point, bands)
+                                                            : distances_in<Metric::squared>(tile, tile_of(next), point, bands);
     std::int32_t least = distances[0];
     for (const std::int32_t distance : distances) least = std::min(least, distance);
     if (key_of(least, 0) > limit) continue;
@@ -181,7 +189,8 @@ std::vector<Index> NeighborIndex::nearest(const VectorRef& point, Index size, In
   for (Index b = 0; b < count(bands_); ++b) codes[b] = code(point[bands_[b]], b);
   for (;; cells *= 4) {
     std::vector<Index> found{0};
-    for (Index k = count(levels_) - 1; k > 0; --k) found = search(levels_[k], found, codes.data(), cells, {});
+    // Each level up needs fewer cells, since the one below keeps only a few of their items.
+    for (Index k = count(levels_) - 1; k > 0; --k) found = search(levels_[k], found, codes.data(), ceil_div(cells, k * k), {});
     found = search(levels_[0], found, codes.data(), size, filter);
     if (count(found) == size || cells * kCellRows >= count(levels_[0].items)) return found;
   }

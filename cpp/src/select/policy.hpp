@@ -145,6 +145,8 @@ struct Policy : SearchPolicy {
   /// A correction is judged on this many rows, or on one in this many.
   Index judged_queries = 4000;
   Index rows_per_judged_query = 32;
+  /// A regression drops a kernel with less than this share of the weight.
+  double least_kernel_share = 0.15;
   /// A correction must gain this many standard errors. With twice as many it is kept almost whole.
   double correction_errors = 1.5;
 
