@@ -1,16 +1,13 @@
 """Local fits beside global ones and other local methods."""
 
-from functools import partial
-
 import matplotlib.pyplot as plt
 import numpy as np
-from sklearn.ensemble import HistGradientBoostingRegressor
 from sklearn.linear_model import Ridge
 from sklearn.neighbors import KNeighborsRegressor
 
-from measure import figure_path, geomean, header, main, rmse, row, run, seconds
-from problems import TABLES, Split, friedman1, robot_arm, simulate, table
-from ridgepursuit import BandNeighborsRegressor, LocalGreedyRegressor, ProjectionPursuitRegressor
+from measure import figure_path, header, main, rmse, row, run
+from problems import Split, friedman1, simulate
+from ridgepursuit import LocalGreedyRegressor, ProjectionPursuitRegressor
 
 STEPS = 15
 WEIGHTS = (0.0, 0.05, 0.25, 1.0)
@@ -77,37 +74,8 @@ def centres() -> None:
     figure.savefig(figure_path("local"), dpi=75)
 
 
-def neighbors() -> None:
-    header("Band neighbours' RMSE over that of", "table", "its global model", "one global model", "boosting", "fit s")
-    ratios = []
-    for name in TABLES:
-        results = []
-        for data in (table(name, seed) for seed in range(1 if name == "diamonds" else 3)):
-            model = BandNeighborsRegressor()
-            ours = run(model, data, 1e-9)
-            others = [
-                run(peer, data, 1e-9).error for peer in (ProjectionPursuitRegressor(), HistGradientBoostingRegressor())
-            ]
-            results.append(
-                [ours.seconds, ours.error, rmse(model.estimator_.predict(data.X_test), data.y_test), *others]
-            )
-        spent, error, *others = np.mean(results, axis=0)
-        ratios.append(error / np.array(others))
-        row(name, *ratios[-1], spent)
-    row("geometric mean", *map(geomean, np.transpose(ratios)), "")
-
-
 def speed() -> None:
     header("Speed", "work", "ours s", "baseline", "its s", "ours / baseline")
-    rng = np.random.default_rng(0)
-    X, y, _, _ = simulate(robot_arm, 100_000, 20, low=0)
-    queries = rng.uniform(0, 1, (10_000, 20))
-    model = BandNeighborsRegressor(ProjectionPursuitRegressor(5, n_bags=5)).fit(X, y)
-    if model.gain_ == model.pull_ == 0:
-        raise RuntimeError("The correction is off, so its time would not be measured.")
-    peer = KNeighborsRegressor(algorithm="brute").fit(X, y)
-    ours, theirs = seconds(partial(model.predict, queries), 3), seconds(partial(peer.predict, queries), 3)
-    row(f"10,000 queries, 100,000 x 20, {len(model.bands_)} bands", ours, "brute-force kNN", theirs, ours / theirs)
     for n in (4000, 100_000):
         data = simulate(friedman1, n, 10, low=0)
         ours, theirs = (
@@ -117,4 +85,4 @@ def speed() -> None:
 
 
 if __name__ == "__main__":
-    main(centres, neighbors, speed)
+    main(centres, speed)

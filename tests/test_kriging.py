@@ -72,7 +72,9 @@ def test_predictions_equal_a_dense_solve():
 
     def points(rows):
         projections = (model.encode(rows) - info.center) @ model.bands_.T
-        return np.column_stack([*map(warped, projections.T, bands.warps, strict=True), (model.estimator_.predict(rows) - mean) / unit])
+        return np.column_stack(
+            [*map(warped, projections.T, bands.warps, strict=True), (model.estimator_.predict(rows) - mean) / unit]
+        )
 
     def kriged(kernel, rows, query):
         def distances(a, b):

@@ -25,7 +25,8 @@ double share_found(Index rows, Index bands, Metric metric, const NeighborIndex::
       return metric == Metric::absolute ? gaps.lpNorm<1>() : gaps.norm();
     });
     const double reach = order_statistic(distances, kSize - 1);
-    for (const Index i : index.nearest(query, kSize, 64, filter)) found += distances[i] < 1.005 * reach + 2e-3 ? 1 : 0;
+    for (const Index i : index.nearest(query, kSize, 64, filter))
+      found += distances[i] < 1.005 * reach + 2e-3 ? 1 : 0;
   }
   return found / (kSize * kQueries);
 }
@@ -35,14 +36,16 @@ void the_index_finds_the_nearest_rows() {
     expect(share_found(4096, 20, metric) == 1, "a search of all cells is not exact");
     expect(share_found(30000, 4, metric) > 0.995, "rows were missed along few bands");
     expect(share_found(30000, 12, metric) > 0.9, "rows were missed along many bands");
-    expect(share_found(30000, 4, metric, [](Index i) { return i % 1000 == 0; }) > 0.9, "a filter left too few rows");
+    expect(share_found(30000, 4, metric, [](Index i) { return i % 1000 == 0; }) > 0.9,
+           "a filter left too few rows");
   }
 }
 
 /// The sum of the means of two outputs, weighed, for a query with fewer neighbours than it could have.
 struct Problem {
   Random random{1};
-  KrigedRows rows{random.normal(5, 12).cast<float>(), random.normal(2, 12).cast<float>(), FloatVector::LinSpaced(12, 0.5, 2)};
+  KrigedRows rows{random.normal(5, 12).cast<float>(), random.normal(2, 12).cast<float>(),
+                  FloatVector::LinSpaced(12, 0.5, 2)};
   Vector point = random.normal(5, 1);
   LocalSystems::LaneList by_mean = LocalSystems::LaneList::Zero(LocalSystems::kLanes, 2);
 
@@ -54,7 +57,9 @@ struct Problem {
     systems.solve(1);
     return systems;
   }
-  double value(const Kernel& kernel, const Vector& at) const { return (solved(kernel, at).means() * by_mean).sum(); }
+  double value(const Kernel& kernel, const Vector& at) const {
+    return (solved(kernel, at).means() * by_mean).sum();
+  }
 };
 
 Kernel moved(Kernel kernel, Index parameter, double step) {
@@ -70,17 +75,21 @@ void kernel_gradients_agree_with_differences() {
   constexpr double kStep = 1e-6;
   const Problem problem;
   for (const Metric metric : {Metric::absolute, Metric::squared}) {
-    const Kernel kernel{metric, Vector::LinSpaced(5, 0, 0.5), 0.2, 0.8, metric == Metric::absolute ? 0.9 : 1.4, 1, 14};
+    const Kernel kernel{
+        metric, Vector::LinSpaced(5, 0, 0.5), 0.2, 0.8, metric == Metric::absolute ? 0.9 : 1.4, 1, 14};
     const LocalSystems systems = problem.solved(kernel, problem.point);
     const Vector gradient = systems.parameter_gradient(problem.by_mean);
     for (Index p = 0; p < gradient.size(); ++p) {
-      const double change = problem.value(moved(kernel, p, kStep), problem.point) - problem.value(moved(kernel, p, -kStep), problem.point);
+      const double change = problem.value(moved(kernel, p, kStep), problem.point) -
+                            problem.value(moved(kernel, p, -kStep), problem.point);
       expect_near(gradient[p], change / (2 * kStep), 1e-7, "the derivative by a parameter");
     }
-    const Matrix slopes = problem.by_mean(0, 0) * systems.slopes(0) + problem.by_mean(0, 1) * systems.slopes(1);
+    const Matrix slopes =
+        problem.by_mean(0, 0) * systems.slopes(0) + problem.by_mean(0, 1) * systems.slopes(1);
     for (Index b = 0; b < 5; ++b) {
       const Vector step = kStep * Vector::Unit(5, b);
-      const double change = problem.value(kernel, problem.point + step) - problem.value(kernel, problem.point - step);
+      const double change =
+          problem.value(kernel, problem.point + step) - problem.value(kernel, problem.point - step);
       expect_near(slopes(0, b), change / (2 * kStep), 1e-7, "the derivative by a coordinate");
     }
   }
@@ -89,7 +98,8 @@ void kernel_gradients_agree_with_differences() {
 }  // namespace
 
 Tests kriging_tests() {
-  return {{"neighbour index", the_index_finds_the_nearest_rows}, {"kernel gradients", kernel_gradients_agree_with_differences}};
+  return {{"neighbour index", the_index_finds_the_nearest_rows},
+          {"kernel gradients", kernel_gradients_agree_with_differences}};
 }
 
 }  // namespace ridgepursuit

@@ -81,10 +81,11 @@ struct LocalOptions {
 struct NeighborOptions {
   /// The bands' width in standard deviations; empty tunes it.
   std::optional<double> epsilon;
-  /// Empty for band kriging. Otherwise the bands are hard, and this is the factor on a row's weight for each one
-  /// that it misses.
+  /// Empty for band kriging. Otherwise the bands are hard, and this is the factor on a row's weight for each
+  /// one that it misses.
   std::optional<double> w;
-  /// Whether an automatically sized global model may stop at a few terms, if kriging gains more than further ones.
+  /// Whether an automatically sized global model may stop at a few terms, if kriging gains more than further
+  /// ones.
   bool may_stop_early = true;
 };
 

@@ -23,7 +23,9 @@ Warp learn_warp(const Vector& projections) {
   if (count(knots) == 1) return {Eigen::Vector2d(0, 1), Eigen::Vector2d::Zero()};
   Warp warp{Eigen::Map<Vector>(knots.data(), count(knots)), Vector::LinSpaced(count(knots), 0, kDummyGap)};
   if (count(knots) == 2) return warp;
-  const auto deviation = [&](const Vector& values) { return (values.array() - values.mean()).matrix().stableNorm() / std::sqrt(real(n)); };
+  const auto deviation = [&](const Vector& values) {
+    return (values.array() - values.mean()).matrix().stableNorm() / std::sqrt(real(n));
+  };
   const Array z = (warp.at.array() - sorted.mean()) / deviation(sorted);
   for (Index k = 0; k < z.size(); ++k) {
     const auto [first, end] = std::equal_range(sorted.begin(), sorted.end(), warp.at[k]);
@@ -56,7 +58,8 @@ SoftBands choose_bands(const Ensemble& model, Block rows, Index most_axes, const
   return bands;
 }
 
-std::vector<Warp> learn_warps(const SoftBands& bands, Block rows, const Policy& policy, const Runner& runner) {
+std::vector<Warp> learn_warps(const SoftBands& bands, Block rows, const Policy& policy,
+                              const Runner& runner) {
   const Matrix projections = rows.head(policy.small_sample_rows).project(bands.directions(), runner);
   std::vector<Warp> warps(bands.size());
   runner.for_each(bands.size(), 50 * real(projections.size()),

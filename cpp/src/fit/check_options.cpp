@@ -60,8 +60,9 @@ void check_local(const Options& o, const LocalOptions& local, const Data& data) 
           "init must have the columns of X and one output");
   require(init.link == Loss(o.loss, o.quantile, 1).link(),
           "init's loss must have the same link as this loss");
-  require(!init.neighbors && !init.kriging && std::all_of(init.terms.begin(), init.terms.end(),
-                                         [](const Term& term) { return !term.band && term.dims() == 1; }),
+  require(!init.neighbors && !init.kriging &&
+              std::all_of(init.terms.begin(), init.terms.end(),
+                          [](const Term& term) { return !term.band && term.dims() == 1; }),
           "init must be a global model with projection_dim=1");
 }
 

@@ -29,12 +29,13 @@ Vector width_errors(const Neighbors& neighbors, const BagResult& bag, Block rows
   const Index bands = neighbors.projections.cols();
   Vector errors = Vector::Zero(count(policy.band_widths));
   runner.for_each(errors.size(), real(errors.size() * rows.size * count(queries)), [&](Index k) {
-    const Payload sums =
-        sum_by_misses(neighbors.projections.topRows(rows.size), seen, neighbors.projections(queries, Eigen::all),
-                      Vector::Constant(bands, policy.band_widths[k]).cast<float>());
+    const Payload sums = sum_by_misses(neighbors.projections.topRows(rows.size), seen,
+                                       neighbors.projections(queries, Eigen::all),
+                                       Vector::Constant(bands, policy.band_widths[k]).cast<float>());
     for (Index q = 0; q < count(queries); ++q) {
       const Index i = queries[q];
-      const Eigen::Vector4d others = neighbors.blend.total(sums.middleCols((bands + 1) * q, bands + 1)) - seen.col(i);
+      const Eigen::Vector4d others =
+          neighbors.blend.total(sums.middleCols((bands + 1) * q, bands + 1)) - seen.col(i);
       errors[k] += own(0, i) * square(own(1, i) / own(0, i) - neighbors.blend.correction(others, 0));
     }
   });
@@ -60,9 +61,11 @@ Neighbors fit_hard_bands(const Ensemble& model, const std::vector<BagResult>& ba
 
   Vector errors = Vector::Zero(count(policy.band_widths));
   for (Index k = 0; k < count(bags) && !options.epsilon; ++k)
-    errors += width_errors(neighbors, bags[k], rows.head(policy.sample_rows), set.objective(), policy, runner);
+    errors +=
+        width_errors(neighbors, bags[k], rows.head(policy.sample_rows), set.objective(), policy, runner);
   const double best = policy.band_widths[std::min_element(errors.begin(), errors.end()) - errors.begin()];
-  neighbors.half_widths = Vector::Constant(neighbors.directions.cols(), options.epsilon.value_or(best)).cast<float>();
+  neighbors.half_widths =
+      Vector::Constant(neighbors.directions.cols(), options.epsilon.value_or(best)).cast<float>();
   return neighbors;
 }
 

@@ -4,9 +4,11 @@
 
 namespace ridgepursuit {
 
-JudgedQueries cross_fitted(const Kriging& kriging, const std::vector<TunedKernel>& tuned, const LeftOutRows& left_out,
-                           bool are_units_known, const TrainingSet& set, const Policy& policy, const Runner& runner) {
-  const Index most = std::min(std::max(policy.judged_queries, set.rows().size / policy.rows_per_judged_query), count(left_out.queries()));
+JudgedQueries cross_fitted(const Kriging& kriging, const std::vector<TunedKernel>& tuned,
+                           const LeftOutRows& left_out, bool are_units_known, const TrainingSet& set,
+                           const Policy& policy, const Runner& runner) {
+  const Index most = std::min(std::max(policy.judged_queries, set.rows().size / policy.rows_per_judged_query),
+                              count(left_out.queries()));
   std::vector<Index> rows;
   std::vector<Index> starts{0};
   for (Index quarter = 0; quarter < LeftOutRows::kQuarters; ++quarter) {
@@ -16,7 +18,8 @@ JudgedQueries cross_fitted(const Kriging& kriging, const std::vector<TunedKernel
   }
   JudgedQueries queries{{kriging.link, rows_of(left_out.link_values(), rows), count(tuned)},
                         rows_of(set.rows().y(), rows),
-                        entries(set.rows().weights(), rows), starts[LeftOutRows::kQuarters / 2]};
+                        entries(set.rows().weights(), rows),
+                        starts[LeftOutRows::kQuarters / 2]};
   if (const std::optional<Units>& units = set.units(); units && units->share_noise()) {
     for (const Index i : rows) queries.units.push_back(units->of_row[i]);
   }
@@ -28,7 +31,8 @@ JudgedQueries cross_fitted(const Kriging& kriging, const std::vector<TunedKernel
         for (Index first = end - size; first < end; first += LocalSystems::kLanes) {
           const Index lanes = std::min(LocalSystems::kLanes, end - first);
           for (Index lane = 0; lane < lanes; ++lane)
-            left_out.load(systems, lane, rows[first + lane], {are_units_known}, kriging.indexes[k], kriging.cells);
+            left_out.load(systems, lane, rows[first + lane], {are_units_known}, kriging.indexes[k],
+                          kriging.cells);
           systems.solve(lanes);
           queries.estimates.record(k, systems, first, lanes, kriging.center);
         }
@@ -38,13 +42,15 @@ JudgedQueries cross_fitted(const Kriging& kriging, const std::vector<TunedKernel
   return queries;
 }
 
-JudgedQueries validated(const Kriging& kriging, const Sum& model, const TrainingSet& set, const Policy& policy, const Runner& runner) {
+JudgedQueries validated(const Kriging& kriging, const Sum& model, const TrainingSet& set,
+                        const Policy& policy, const Runner& runner) {
   const Block rows = set.validation().head(policy.sample_rows);
   const Matrix eta = set.objective().bounded(model.link_values(rows, runner));
   Estimates all(kriging.link, eta, count(kriging.kernels));
   runner.for_blocks(rows.size, 32, 6e4, [&](Index first, Index size) {
     Matrix scratch;
-    const Estimates own = kriging.estimate(rows.slice(first, size).dense(scratch), eta.middleRows(first, size));
+    const Estimates own =
+        kriging.estimate(rows.slice(first, size).dense(scratch), eta.middleRows(first, size));
     for (Index k = 0; k < count(own.means); ++k) all.means[k].middleRows(first, size) = own.means[k];
     all.variances.middleRows(first, size) = own.variances;
   });

@@ -20,11 +20,12 @@ struct JudgedQueries {
 };
 
 /// The first queries, as the kernels that were tuned without their quarters estimate them.
-JudgedQueries cross_fitted(const Kriging& kriging, const std::vector<TunedKernel>& tuned, const LeftOutRows& left_out,
-                           bool are_units_known, const TrainingSet& set, const Policy& policy, const Runner& runner);
+JudgedQueries cross_fitted(const Kriging& kriging, const std::vector<TunedKernel>& tuned,
+                           const LeftOutRows& left_out, bool are_units_known, const TrainingSet& set,
+                           const Policy& policy, const Runner& runner);
 
 /// The validation rows, as they will be predicted.
-JudgedQueries validated(const Kriging& kriging, const Sum& model, const TrainingSet& set, const Policy& policy,
-                        const Runner& runner);
+JudgedQueries validated(const Kriging& kriging, const Sum& model, const TrainingSet& set,
+                        const Policy& policy, const Runner& runner);
 
 }  // namespace ridgepursuit

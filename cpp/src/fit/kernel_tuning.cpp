@@ -33,8 +33,10 @@ void keep_within_limits(Vector& parameters) {
 Array learning_rates(const Kernel& start, bool has_fixed_scales, const Policy& policy) {
   constexpr double kNuggetRate = 0.18;
   constexpr double kShapeRate = 0.04;
-  Array rates = Array::Constant(start.scales.size() + Kernel::kParameters, has_fixed_scales ? 0 : policy.scale_rate);
-  rates.tail<Kernel::kParameters>() << kNuggetRate, kShapeRate, start.metric == Metric::absolute ? 0 : kShapeRate;
+  Array rates =
+      Array::Constant(start.scales.size() + Kernel::kParameters, has_fixed_scales ? 0 : policy.scale_rate);
+  rates.tail<Kernel::kParameters>() << kNuggetRate, kShapeRate,
+      start.metric == Metric::absolute ? 0 : kShapeRate;
   return rates;
 }
 
@@ -49,10 +51,12 @@ class QueryDraws {
  public:
   explicit QueryDraws(const LeftOutRows& rows) : rows_(&rows) {
     const std::vector<Index>& queries = rows.queries();
-    const Array errors = Array::NullaryExpr(count(queries), [&](Index i) { return rows.global_error(queries[i]); });
+    const Array errors =
+        Array::NullaryExpr(count(queries), [&](Index i) { return rows.global_error(queries[i]); });
     emphases_ = ends_ = 1 + errors / (errors.mean() + 1e-300);
     double total = 0;
-    for (Index i = 0; i < errors.size(); ++i) ends_[i] = total += emphases_[i] / rows.rows().noises[queries[i]];
+    for (Index i = 0; i < errors.size(); ++i)
+      ends_[i] = total += emphases_[i] / rows.rows().noises[queries[i]];
   }
 
   /// Moves `place`, which is in [0, 1), on to a query of another quarter.
@@ -63,7 +67,8 @@ class QueryDraws {
     constexpr int kMostTries = 100;
     for (int tries = 1;; ++tries) {
       place = std::fmod(place + kGoldenStep, 1.0);
-      const Index i = std::lower_bound(ends_.begin(), ends_.end() - 1, place * ends_[ends_.size() - 1]) - ends_.begin();
+      const Index i =
+          std::lower_bound(ends_.begin(), ends_.end() - 1, place * ends_[ends_.size() - 1]) - ends_.begin();
       const Index row = rows_->queries()[i];
       if (rows_->quarter_of(row) != hidden_quarter) return {row, 1 / emphases_[i]};
       if (tries == kMostTries) return {row, 0};
@@ -77,7 +82,8 @@ class QueryDraws {
   Array ends_;
 };
 
-/// Adam, with the scales' step sizes drawn towards their mean, so that a band that matters little moves little.
+/// Adam, with the scales' step sizes drawn towards their mean, so that a band that matters little moves
+/// little.
 class Adam {
  public:
   explicit Adam(Array rates) : rates_(std::move(rates)), mean_(0 * rates_), square_(mean_) {}
@@ -109,27 +115,32 @@ struct Feedback {
   double weight = 0;
 
   Feedback& operator+=(const Feedback& other) {
-    return *this = {squares + other.squares, gradient + other.gradient, amplitude + other.amplitude, weight + other.weight};
+    return *this = {squares + other.squares, gradient + other.gradient, amplitude + other.amplitude,
+                    weight + other.weight};
   }
 };
 
 /// Of a query for each lane. Units that may come again do so in every other one.
-Feedback feedback_from(const Query* queries, const Kernel& kernel, Index hidden_quarter, const LeftOutRows& rows, const NeighborIndex& index,
-                       const Policy& policy) {
+Feedback feedback_from(const Query* queries, const Kernel& kernel, Index hidden_quarter,
+                       const LeftOutRows& rows, const NeighborIndex& index, const Policy& policy) {
   constexpr Index kLanes = LocalSystems::kLanes;
   LocalSystems systems(kernel, rows.rows().outputs(), true);
   LocalSystems::LaneList targets(kLanes, rows.rows().outputs());
   LocalSystems::Lanes weights;
   for (Index lane = 0; lane < kLanes; ++lane) {
     const Query& query = queries[lane];
-    rows.load(systems, lane, query.row, {rows.may_know_units() && lane % 2 == 0, rows.rows().size() <= policy.rows_to_hide_quarters ? hidden_quarter : -1}, index, policy.tuning_cells);
+    rows.load(systems, lane, query.row,
+              {rows.may_know_units() && lane % 2 == 0,
+               rows.rows().size() <= policy.rows_to_hide_quarters ? hidden_quarter : -1},
+              index, policy.tuning_cells);
     targets.row(lane) = rows.rows().targets.col(query.row).cast<double>();
     weights[lane] = query.weight;
   }
   systems.solve(kLanes);
   const LocalSystems::LaneList errors = systems.means() - targets;
   const LocalSystems::Lanes squares = weights * errors.square().rowwise().sum();
-  return {squares.sum(), systems.parameter_gradient(errors.colwise() * weights), (squares / systems.variances()).sum(), weights.sum()};
+  return {squares.sum(), systems.parameter_gradient(errors.colwise() * weights),
+          (squares / systems.variances()).sum(), weights.sum()};
 }
 
 /// The descent without one quarter of the rows.
@@ -158,20 +169,22 @@ Vector mean_of(const std::vector<Descent>& descents, Vector Descent::* field) {
 }
 
 /// For each descent, from its next queries.
-std::vector<Feedback> next_feedback(std::vector<Descent>& descents, const Kernel& start, const QueryDraws& draws,
-                                    const LeftOutRows& rows, const NeighborIndex& index, const Policy& policy,
-                                    const Runner& runner) {
+std::vector<Feedback> next_feedback(std::vector<Descent>& descents, const Kernel& start,
+                                    const QueryDraws& draws, const LeftOutRows& rows,
+                                    const NeighborIndex& index, const Policy& policy, const Runner& runner) {
   const Index parts = ceil_div(policy.tuning_queries, LocalSystems::kLanes);
   std::vector<Query> queries;
   std::vector<Kernel> kernels;
   for (Index k = 0; k < count(descents); ++k) {
     kernels.push_back(with_parameters(start, descents[k].parameters));
-    for (Index i = 0; i < parts * LocalSystems::kLanes; ++i) queries.push_back(draws.next(descents[k].place, k));
+    for (Index i = 0; i < parts * LocalSystems::kLanes; ++i)
+      queries.push_back(draws.next(descents[k].place, k));
   }
   std::vector<Feedback> by_part(parts * count(descents));
   runner.for_each(count(by_part), 2e4 * real(count(queries)), [&](Index p) {
     const Index k = p % count(descents);
-    by_part[p] = feedback_from(&queries[(k * parts + p / count(descents)) * LocalSystems::kLanes], kernels[k], k, rows, index, policy);
+    by_part[p] = feedback_from(&queries[(k * parts + p / count(descents)) * LocalSystems::kLanes], kernels[k],
+                               k, rows, index, policy);
   });
   for (Index p = count(descents); p < count(by_part); ++p) by_part[p % count(descents)] += by_part[p];
   by_part.resize(descents.size());
@@ -180,12 +193,14 @@ std::vector<Feedback> next_feedback(std::vector<Descent>& descents, const Kernel
 
 }  // namespace
 
-TunedKernel tune_kernel(const Kernel& start, bool has_fixed_scales, const LeftOutRows& rows, std::uint64_t seed,
-                        const Policy& policy, const Runner& runner) {
+TunedKernel tune_kernel(const Kernel& start, bool has_fixed_scales, const LeftOutRows& rows,
+                        std::uint64_t seed, const Policy& policy, const Runner& runner) {
   constexpr Index kStepsPerIndex = 12;
   const QueryDraws draws(rows);
   Random random(seed);
-  std::vector<Descent> descents(LeftOutRows::kQuarters, {Adam(learning_rates(start, has_fixed_scales, policy)), start_parameters(start)});
+  std::vector<Descent> descents(
+      LeftOutRows::kQuarters,
+      {Adam(learning_rates(start, has_fixed_scales, policy)), start_parameters(start)});
   for (Descent& descent : descents) descent.place = random.uniform();
   // The parameters of the last steps are averaged, and only those steps search all rows.
   const Index averaged = policy.tuning_steps * 2 / 5;
@@ -197,13 +212,16 @@ TunedKernel tune_kernel(const Kernel& start, bool has_fixed_scales, const LeftOu
       const Kernel now = with_parameters(start, mean_of(descents, &Descent::parameters));
       index.emplace(all.points.leftCols(size), now.scales, now.metric, runner);
     }
-    const std::vector<Feedback> feedback = next_feedback(descents, start, draws, rows, *index, policy, runner);
-    for (Index k = 0; k < count(descents); ++k) descents[k].move(feedback[k], left > averaged ? 0 : 1 / real(averaged));
+    const std::vector<Feedback> feedback =
+        next_feedback(descents, start, draws, rows, *index, policy, runner);
+    for (Index k = 0; k < count(descents); ++k)
+      descents[k].move(feedback[k], left > averaged ? 0 : 1 / real(averaged));
   }
 
   TunedKernel tuned{{}, with_parameters(start, mean_of(descents, &Descent::mean_parameters))};
   // Under a rough kernel, near rows hide the far ones. Under a smooth one they do not.
-  tuned.whole.neighbors = std::min(tuned.whole.power < policy.smooth_power ? policy.neighbors : policy.smooth_neighbors, all.size());
+  tuned.whole.neighbors = std::min(
+      tuned.whole.power < policy.smooth_power ? policy.neighbors : policy.smooth_neighbors, all.size());
   tuned.whole.amplitude = 0;
   for (const Descent& descent : descents) {
     Kernel& own = tuned.without_quarter.emplace_back(with_parameters(start, descent.mean_parameters));

@@ -11,7 +11,7 @@ struct TunedKernel {
 };
 
 /// Moves the kernel's parameters to where it predicts left-out rows best, by stochastic gradient descent.
-TunedKernel tune_kernel(const Kernel& start, bool has_fixed_scales, const LeftOutRows& rows, std::uint64_t seed,
-                        const Policy& policy, const Runner& runner);
+TunedKernel tune_kernel(const Kernel& start, bool has_fixed_scales, const LeftOutRows& rows,
+                        std::uint64_t seed, const Policy& policy, const Runner& runner);
 
 }  // namespace ridgepursuit

@@ -32,15 +32,16 @@ LeftOutRows::LeftOutRows(const Kriging& kriging, const std::vector<BagResult>& b
 }
 
 bool LeftOutRows::has_enough_queries() const {
-  return std::any_of(queries_.begin(), queries_.end(), [&](Index i) { return quarter_of(i) != quarter_of(queries_[0]); });
+  return std::any_of(queries_.begin(), queries_.end(),
+                     [&](Index i) { return quarter_of(i) != quarter_of(queries_[0]); });
 }
 
 double LeftOutRows::global_error(Index row) const {
   return (rows_->targets.col(row) - fits_[bag_of_row_[row]].col(row)).cast<double>().norm();
 }
 
-void LeftOutRows::load(LocalSystems& systems, Index lane, Index row, Visible visible, const NeighborIndex& index,
-                       Index cells) const {
+void LeftOutRows::load(LocalSystems& systems, Index lane, Index row, Visible visible,
+                       const NeighborIndex& index, Index cells) const {
   const FloatMatrix& fits = fits_[bag_of_row_[row]];
   Vector point = rows_->points.col(row).cast<double>();
   point.tail(fits.rows()) = fits.col(row).cast<double>();
@@ -49,7 +50,8 @@ void LeftOutRows::load(LocalSystems& systems, Index lane, Index row, Visible vis
     if (!ages_.empty()) return ages_[other] > ages_[row];
     return visible.own_unit ? other != row : unit_of(other) != unit_of(row);
   };
-  systems.load(lane, point, index.nearest(point, systems.kernel().neighbors, cells, std::cref(is_usable)), *rows_, fits);
+  systems.load(lane, point, index.nearest(point, systems.kernel().neighbors, cells, std::cref(is_usable)),
+               *rows_, fits);
 }
 
 }  // namespace ridgepursuit

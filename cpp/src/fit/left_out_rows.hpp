@@ -12,8 +12,9 @@ struct Visible {
   Index hidden_quarter = -1;
 };
 
-/// Training rows as queries. Each sees the fits of a bag that held it out, and none of the rows that a new one
-/// would lack. The units are dealt into *quarters*, so that what is tuned without one can be judged on it.
+/// Training rows as queries. Each sees the fits of a bag that held it out, and none of the rows that a new
+/// one would lack. The units are dealt into *quarters*, so that what is tuned without one can be judged on
+/// it.
 class LeftOutRows {
  public:
   static constexpr Index kQuarters = 4;
@@ -34,7 +35,8 @@ class LeftOutRows {
 
   /// Whether units were found that may or may not come again. Given ones never do.
   bool may_know_units() const { return units_.kind == HoldOut::shared_values; }
-  void load(LocalSystems& systems, Index lane, Index row, Visible visible, const NeighborIndex& index, Index cells) const;
+  void load(LocalSystems& systems, Index lane, Index row, Visible visible, const NeighborIndex& index,
+            Index cells) const;
 
  private:
   Index unit_of(Index row) const { return units_.of_row.empty() ? row : units_.of_row[row]; }

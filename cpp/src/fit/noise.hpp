@@ -10,8 +10,8 @@ namespace ridgepursuit {
 void measure_noise(Ensemble& data, const std::vector<BagResult>& bags, Block rows, const Objective& objective,
                    const Policy& policy, const Runner& runner);
 
-/// The same for band kriging, from corrected rows and the kernels' variances there. New rows' squared errors are
-/// `optimism` times theirs.
+/// The same for band kriging, from corrected rows and the kernels' variances there. New rows' squared errors
+/// are `optimism` times theirs.
 void measure_kriged_noise(Kriging& kriging, HeldRows rows, const Vector& variances, double optimism,
                           const Policy& policy);
 

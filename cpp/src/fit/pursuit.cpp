@@ -17,8 +17,9 @@ Options checked(Options options, const Data& data) {
 
 /// The options of the first try, which under kriging has few terms.
 Options first_try(Options options, const Policy& policy) {
-  const bool may_stop_early = options.neighbors && options.neighbors->may_stop_early && !options.neighbors->w &&
-                              !options.n_terms && options.target_loss == 0 && options.update == Update::joint;
+  const bool may_stop_early = options.neighbors && options.neighbors->may_stop_early &&
+                              !options.neighbors->w && !options.n_terms && options.target_loss == 0 &&
+                              options.update == Update::joint;
   if (may_stop_early) options.max_terms = std::min(options.max_terms, policy.early_terms);
   return options;
 }
@@ -29,7 +30,8 @@ double promise_of_more_terms(const std::vector<BagResult>& bags, int terms) {
     double total = 0;
     for (const BagResult& bag : bags) {
       double best = bag.summary.constant_loss;
-      for (const Step& step : bag.summary.history) best = step.n_terms <= size ? std::fmin(best, step.score) : best;
+      for (const Step& step : bag.summary.history)
+        best = step.n_terms <= size ? std::fmin(best, step.score) : best;
       total += best;
     }
     return total;
@@ -79,7 +81,12 @@ struct Pursuit::State {
           fit_hard_bands(data, results, set, *options.neighbors, policy, runner));
     } else {
       KrigingFit fit = fit_kriging(data, results, set, options, policy, runner);
-      if (tried.max_terms < options.max_terms && std::any_of(results.begin(), results.end(), [](const BagResult& bag) { return bag.summary.stop_reason == StopReason::max_terms; }) && promise_of_more_terms(results, tried.max_terms) < policy.clear_promise * std::fmin(fit.gain.loss_ratio, 1)) {
+      if (tried.max_terms < options.max_terms &&
+          std::any_of(
+              results.begin(), results.end(),
+              [](const BagResult& bag) { return bag.summary.stop_reason == StopReason::max_terms; }) &&
+          promise_of_more_terms(results, tried.max_terms) <
+              policy.clear_promise * std::fmin(fit.gain.loss_ratio, 1)) {
         tried.max_terms = std::min(2 * tried.max_terms, options.max_terms);
         bags = Bags(set, tried, policy, runner);
         return;

@@ -80,7 +80,8 @@ Vector kriged_link_block(const Ensemble& data, InputMatrix x, OutputMatrix out) 
   Matrix eta = global_link_values(data, x);
   Vector variances = data.kriging->correct(data.scaling.standardised(x), eta);
   for (Index k = 0; k < out.cols; ++k) {
-    for (Index i = 0; i < x.rows; ++i) out(i, k) = data.scaling.y_center[k] + data.scaling.y_scale[k] * eta(i, k);
+    for (Index i = 0; i < x.rows; ++i)
+      out(i, k) = data.scaling.y_center[k] + data.scaling.y_scale[k] * eta(i, k);
   }
   return variances;
 }

@@ -12,7 +12,8 @@ double NoiseCurve::operator()(double eta) const {
 }
 
 bool NoiseCurve::is_consistent() const {
-  return at.size() > 0 && at.allFinite() && std::is_sorted(at.begin(), at.end()) && variance.size() == at.size();
+  return at.size() > 0 && at.allFinite() && std::is_sorted(at.begin(), at.end()) &&
+         variance.size() == at.size();
 }
 
 double quantile_at(const VectorRef& known, double level) {

@@ -30,7 +30,8 @@ Estimates::Estimates(Link given_link, Matrix link_values, Index kernels)
 
 void Estimates::record(Index kernel, const LocalSystems& systems, Index first, Index size,
                        const Vector& center) {
-  means[kernel].middleRows(first, size) = systems.means().topRows(size).matrix().rowwise() + center.transpose();
+  means[kernel].middleRows(first, size) =
+      systems.means().topRows(size).matrix().rowwise() + center.transpose();
   variances.col(kernel).segment(first, size) = (systems.variances() * systems.amplitudes()).head(size);
 }
 
@@ -71,7 +72,8 @@ Matrix Estimates::correction_slopes(const Vector& weights, Index query, const Ma
   const auto moved = [&](double by) {
     Estimates near(link, (by * of_eta).rowwise() + eta.row(query), count(means));
     near.fits = (by * of_fits).rowwise() + fits.row(query);
-    for (Index k = 0; k < count(means); ++k) near.means[k] = (by * of_means[k]).rowwise() + means[k].row(query);
+    for (Index k = 0; k < count(means); ++k)
+      near.means[k] = (by * of_means[k]).rowwise() + means[k].row(query);
     return near.correction(weights);
   };
   return (moved(step) - moved(-step)) / (2 * step);

@@ -42,10 +42,12 @@ void transfer_kriging(File& file, KrigingType& kriging) {
   file.list(kriging.bands.warps, [&](auto& warp) { file(warp.at, warp.values); });
   file(kriging.rows.points, kriging.rows.targets, kriging.rows.noises, kriging.callers_rows, kriging.center);
   file.list(kriging.kernels, [&](auto& kernel) {
-    file(kernel.metric, kernel.scales, kernel.nugget, kernel.trust, kernel.power, kernel.amplitude, kernel.neighbors);
+    file(kernel.metric, kernel.scales, kernel.nugget, kernel.trust, kernel.power, kernel.amplitude,
+         kernel.neighbors);
   });
   file(kriging.cells, kriging.stacking, kriging.noise.at, kriging.noise.variance, kriging.quantiles);
-  file.optional(kriging.known_units, [&](auto& known) { file(known.bands, known.stacking, known.variance_factor); });
+  file.optional(kriging.known_units,
+                [&](auto& known) { file(known.bands, known.stacking, known.variance_factor); });
 }
 
 template <class File, class DataType>

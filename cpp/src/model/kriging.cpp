@@ -26,7 +26,7 @@ struct Solution {
 /// It also calls visit(kernel, its systems, their first query, each lane's neighbours).
 template <class Visit>
 Solution solve_at(const Kriging& kriging, const MatrixRef& z, const MatrixRef& eta, bool needs_gradients,
-                   const Visit& visit) {
+                  const Visit& visit) {
   Estimates estimates(kriging.link, columns_of(eta, kriging.outputs), count(kriging.kernels));
   std::vector<bool> is_known(z.rows());
   Matrix points(kriging.rows.points.rows(), z.rows());
@@ -37,7 +37,8 @@ Solution solve_at(const Kriging& kriging, const MatrixRef& z, const MatrixRef& e
     for (Index first = 0; first < z.rows(); first += LocalSystems::kLanes) {
       std::vector<std::vector<Index>> near(std::min(LocalSystems::kLanes, z.rows() - first));
       for (Index lane = 0; lane < count(near); ++lane) {
-        near[lane] = kriging.indexes[k].nearest(points.col(first + lane), kriging.kernels[k].neighbors, kriging.cells);
+        near[lane] =
+            kriging.indexes[k].nearest(points.col(first + lane), kriging.kernels[k].neighbors, kriging.cells);
         systems.load(lane, points.col(first + lane), near[lane], kriging.rows, kriging.rows.fits());
         if (is_of_known_unit(kriging, points.col(first + lane), near[lane])) is_known[first + lane] = true;
       }
@@ -51,20 +52,23 @@ Solution solve_at(const Kriging& kriging, const MatrixRef& z, const MatrixRef& e
 
 bool is_sound(const KnownUnits& known, const Kriging& kriging) {
   return known.stacking.size() == kriging.stacking.size() &&
-         std::all_of(known.bands.begin(), known.bands.end(), [&](Index b) { return b < kriging.bands.size(); });
+         std::all_of(known.bands.begin(), known.bands.end(),
+                     [&](Index b) { return b < kriging.bands.size(); });
 }
 
 bool is_sound(const Kernel& kernel, Index bands) {
   constexpr Index kMostNeighbors = 512;
   constexpr double kLargestScale = 1e30;
   return kernel.scales.size() == bands && (kernel.scales.array() >= 0).all() &&
-         (kernel.scales.array() <= kLargestScale).all() && kernel.nugget > 0 && kernel.power > 0 && kernel.neighbors > 0 && kernel.neighbors <= kMostNeighbors;
+         (kernel.scales.array() <= kLargestScale).all() && kernel.nugget > 0 && kernel.power > 0 &&
+         kernel.neighbors > 0 && kernel.neighbors <= kMostNeighbors;
 }
 
 }  // namespace
 
 void Kriging::build_indexes(const Runner& runner) {
-  for (const Kernel& kernel : kernels) indexes.emplace_back(rows.points, kernel.scales, kernel.metric, runner);
+  for (const Kernel& kernel : kernels)
+    indexes.emplace_back(rows.points, kernel.scales, kernel.metric, runner);
 }
 
 Estimates Kriging::estimate(const MatrixRef& z, const MatrixRef& eta) const {
@@ -90,11 +94,12 @@ void Kriging::correct_slopes(const MatrixRef& z, const MatrixRef& eta, Matrix& s
   const Index q = count(outputs);
   // For each row and each kernel: bands by outputs.
   std::vector<std::vector<Matrix>> by_band(z.rows(), {kernels.size(), Matrix::Zero(rows.points.rows(), q)});
-  const auto [at, is_known] =
-      solve_at(*this, z, eta, true, [&](Index kernel, const LocalSystems& systems, Index first, const auto& near) {
+  const auto [at, is_known] = solve_at(
+      *this, z, eta, true, [&](Index kernel, const LocalSystems& systems, Index first, const auto& near) {
         for (Index k = 0; k < q; ++k) {
           const Matrix own = systems.slopes(k);
-          for (Index lane = 0; lane < count(near); ++lane) by_band[first + lane][kernel].col(k) = own.row(lane);
+          for (Index lane = 0; lane < count(near); ++lane)
+            by_band[first + lane][kernel].col(k) = own.row(lane);
         }
       });
   for (Index i = 0; i < z.rows(); ++i) {
@@ -105,7 +110,8 @@ void Kriging::correct_slopes(const MatrixRef& z, const MatrixRef& eta, Matrix& s
     Matrix of_points(z.cols(), rows.points.rows());
     of_points << bands.slopes(z.middleRows(i, 1)), of_fits;
     for (Matrix& of_mean : by_band[i]) of_mean = product(of_points, of_mean);
-    const Matrix change = at.correction_slopes(known_units && is_known[i] ? known_units->stacking : stacking, i, of_eta, of_fits, by_band[i]);
+    const Matrix change = at.correction_slopes(known_units && is_known[i] ? known_units->stacking : stacking,
+                                               i, of_eta, of_fits, by_band[i]);
     for (Index k = 0; k < q; ++k) all_slopes.col(outputs[k]) += change.col(k);
   }
 }
@@ -125,15 +131,17 @@ bool Kriging::is_consistent(Index inputs, Index model_outputs) const {
   if (!bands.is_consistent(inputs) || q < 1 || q > model_outputs ||
       *std::max_element(outputs.begin(), outputs.end()) >= model_outputs || count(kernels) > kMostKernels)
     return false;
-  const bool has_sound_rows = rows.size() > 0 && rows.points.rows() == bands.size() + q && rows.outputs() == q &&
-                              rows.targets.cols() == rows.size() && rows.noises.size() == rows.size() &&
-                              count(callers_rows) == rows.size() && rows.points.allFinite();
-  return !corrects() ||
-         (has_sound_rows && center.size() == q && cells > 0 &&
-          cells <= kMostCells && stacking.size() == Estimates::feature_count(link, count(kernels)) &&
-          (!known_units || is_sound(*known_units, *this)) && noise.is_consistent() && (is_of_classes(link) || quantiles.size() > 0) &&
-          std::all_of(kernels.begin(), kernels.end(),
-                      [&](const Kernel& kernel) { return is_sound(kernel, rows.points.rows()); }));
+  const bool has_sound_rows = rows.size() > 0 && rows.points.rows() == bands.size() + q &&
+                              rows.outputs() == q && rows.targets.cols() == rows.size() &&
+                              rows.noises.size() == rows.size() && count(callers_rows) == rows.size() &&
+                              rows.points.allFinite();
+  return !corrects() || (has_sound_rows && center.size() == q && cells > 0 && cells <= kMostCells &&
+                         stacking.size() == Estimates::feature_count(link, count(kernels)) &&
+                         (!known_units || is_sound(*known_units, *this)) && noise.is_consistent() &&
+                         (is_of_classes(link) || quantiles.size() > 0) &&
+                         std::all_of(kernels.begin(), kernels.end(), [&](const Kernel& kernel) {
+                           return is_sound(kernel, rows.points.rows());
+                         }));
 }
 
 }  // namespace ridgepursuit

@@ -6,8 +6,8 @@
 
 namespace ridgepursuit {
 
-/// Where the rows of a unit, such as a subject, share their values along some bands, a query that shares them with
-/// a neighbour is of a known unit. Its correction has other weights, and its variance another factor.
+/// Where the rows of a unit, such as a subject, share their values along some bands, a query that shares them
+/// with a neighbour is of a known unit. Its correction has other weights, and its variance another factor.
 struct KnownUnits {
   std::vector<Index> bands;
   Vector stacking;
@@ -17,7 +17,8 @@ struct KnownUnits {
 /// Band kriging, which corrects a global model by the residuals of each query's neighbours.
 /// Without kernels it corrects nothing, and holds no rows.
 struct Kriging {
-  /// The link when it was fitted, and the model's output for each of its own. Classes may have been added since.
+  /// The link when it was fitted, and the model's output for each of its own. Classes may have been added
+  /// since.
   Link link = Link::identity;
   std::vector<Index> outputs;
   SoftBands bands;

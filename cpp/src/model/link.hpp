@@ -10,7 +10,8 @@ namespace ridgepursuit {
 
 constexpr bool is_of_classes(Link link) { return link == Link::logit || link == Link::softmax; }
 
-/// Turns derivatives of link values, inputs by outputs, into those of the prediction. Not for the identity link.
+/// Turns derivatives of link values, inputs by outputs, into those of the prediction. Not for the identity
+/// link.
 inline void chain_link(Link link, const Vector& prediction, Eigen::Ref<Matrix> gradient) {
   if (link == Link::softmax) gradient.colwise() -= Vector(product(gradient, prediction));
   for (Index k = 0; k < gradient.cols(); ++k)

@@ -105,7 +105,9 @@ void LocalSystems::find_covariances() {
   Array exponents(kLanes * size_);
   for (Index i = 0; i < size_; ++i) {
     // A row of pairs at a time, so that the functions' long chains of operations overlap.
-    const auto row = [&](Plane plane) { return Eigen::Map<Array>(&pairs_(0, pair(i, 0, plane)), kLanes * i); };
+    const auto row = [&](Plane plane) {
+      return Eigen::Map<Array>(&pairs_(0, pair(i, 0, plane)), kLanes * i);
+    };
     auto logarithm = logarithms.head(kLanes * i);
     auto exponent = exponents.head(kLanes * i);
     if (half * power == 1) {
@@ -139,7 +141,8 @@ void LocalSystems::factorise() {
       Group rest;
       for (Index g = 0; g < kGroup; ++g) rest[g] = pairs_.col(pair(i + g / 2, j + g % 2));
       for (Index m = 0; m < j; ++m) {
-        for (Index g = 0; g < kGroup; ++g) rest[g] -= pairs_.col(pair(i + g / 2, m)) * pairs_.col(pair(j + g % 2, m));
+        for (Index g = 0; g < kGroup; ++g)
+          rest[g] -= pairs_.col(pair(i + g / 2, m)) * pairs_.col(pair(j + g % 2, m));
       }
       for (Index r = 0; r < kRows; ++r) {
         if (i + r == j) first_inverse = inverse_root(rest[2 * r], j);
@@ -179,7 +182,8 @@ void LocalSystems::solve(Index lanes) {
       for (Index i = 0; i < list->cols(); ++i) (*list)(lane, i) = (*list)(0, i);
     }
   }
-  kernel_->metric == Metric::absolute ? find_distances<Metric::absolute>() : find_distances<Metric::squared>();
+  kernel_->metric == Metric::absolute ? find_distances<Metric::absolute>()
+                                      : find_distances<Metric::squared>();
   find_covariances();
   factorise();
   weights_ = pairs_.middleCols(pair(query(), 0), size_);
@@ -212,7 +216,8 @@ void LocalSystems::add_pair_gradients(const LaneList& adjoint, Vector& gradient)
       Group pulls;
       pulls.fill(Lanes::Zero());
       for (Index g = 0; g < kGroup && j + g < i; ++g) {
-        const Lanes by_covariance = weights_.col(i) * adjoint.col(j + g) + adjoint.col(i) * weights_.col(j + g);
+        const Lanes by_covariance =
+            weights_.col(i) * adjoint.col(j + g) + adjoint.col(i) * weights_.col(j + g);
         pulls[g] = by_covariance * pairs_.col(pair(i, j + g, kByDistance));
         by_power += by_covariance * pairs_.col(pair(i, j + g, kByPower));
       }

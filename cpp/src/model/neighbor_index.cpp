@@ -67,7 +67,8 @@ std::vector<std::int32_t> in_cells(const MatrixOf<std::int16_t>& codes, const Ru
 
 /// It also fetches the next tile from memory.
 template <Metric metric>
-Distances distances_in(const std::int16_t* tile, const std::int16_t* next, const std::int16_t* point, Index bands) {
+Distances distances_in(const std::int16_t* tile, const std::int16_t* next, const std::int16_t* point,
+                       Index bands) {
   using Sum = std::conditional_t<metric == Metric::absolute, std::int16_t, std::int32_t>;
   std::array<Sum, kCellRows> sums{};
   for (Index b = 0; b < bands; ++b, tile += kCellRows) {
@@ -158,8 +159,9 @@ std::vector<Index> NeighborIndex::search(const Level& level, const std::vector<I
     const std::int16_t* const tile = tile_of(cell);
     const Index next = cells[std::min(k + 1, count(cells) - 1)];
     prefetch(&level.items[next * kCellRows], std::min(kCellRows, count(level.items) - next * kCellRows));
-    const Distances distances = metric_ == Metric::absolute ? distances_in<Metric::absolute>(tile, tile_of(next), point, bands)
-                                                            : distances_in<Metric::squared>(tile, tile_of(next), point, bands);
+    const Distances distances = metric_ == Metric::absolute
+                                    ? distances_in<Metric::absolute>(tile, tile_of(next), point, bands)
+                                    : distances_in<Metric::squared>(tile, tile_of(next), point, bands);
     std::int32_t least = distances[0];
     for (const std::int32_t distance : distances) least = std::min(least, distance);
     if (key_of(least, 0) > limit) continue;
@@ -190,7 +192,8 @@ std::vector<Index> NeighborIndex::nearest(const VectorRef& point, Index size, In
   for (;; cells *= 4) {
     std::vector<Index> found{0};
     // Each level up needs fewer cells, since the one below keeps only a few of their items.
-    for (Index k = count(levels_) - 1; k > 0; --k) found = search(levels_[k], found, codes.data(), ceil_div(cells, k * k), {});
+    for (Index k = count(levels_) - 1; k > 0; --k)
+      found = search(levels_[k], found, codes.data(), ceil_div(cells, k * k), {});
     found = search(levels_[0], found, codes.data(), size, filter);
     if (count(found) == size || cells * kCellRows >= count(levels_[0].items)) return found;
   }

@@ -22,7 +22,8 @@ class NeighborIndex {
   NeighborIndex(const FloatMatrixRef& points, const Vector& scales, Metric metric, const Runner& runner);
 
   /// At most `size` rows, nearest first, from `cells` cells; from more if the filter leaves too few.
-  std::vector<Index> nearest(const VectorRef& point, Index size, Index cells, const Filter& filter = {}) const;
+  std::vector<Index> nearest(const VectorRef& point, Index size, Index cells,
+                             const Filter& filter = {}) const;
 
  private:
   using Codes = MatrixOf<std::int16_t>;

@@ -103,12 +103,14 @@ void RawModel::gradient(InputMatrix x, OutputMatrix out, const Execution& execut
 void RawModel::predict_std(InputMatrix x, OutputMatrix out, const Execution& execution) const {
   require_shapes(model_.data(), x, out.rows, out.cols == model_.n_outputs());
   const Execution alone{1, {}};
-  Runner(execution).for_blocks(x.rows, deviation_rows(model_.data()), deviation_work(model_.data()), [&](Index first, Index size) {
-    Matrix inputs(size, model_.n_inputs());
-    encode(x.slice(first, size), output_view(inputs), alone);
-    model_.predict_std(matrix_view(inputs), out.slice(first, size), alone);
-    widen_for_unknown_cells(model_, x.slice(first, size), matrix_view(inputs), out.slice(first, size), alone);
-  });
+  Runner(execution).for_blocks(x.rows, deviation_rows(model_.data()), deviation_work(model_.data()),
+                               [&](Index first, Index size) {
+                                 Matrix inputs(size, model_.n_inputs());
+                                 encode(x.slice(first, size), output_view(inputs), alone);
+                                 model_.predict_std(matrix_view(inputs), out.slice(first, size), alone);
+                                 widen_for_unknown_cells(model_, x.slice(first, size), matrix_view(inputs),
+                                                         out.slice(first, size), alone);
+                               });
 }
 
 void RawModel::outside(InputMatrix x, VectorView<std::uint8_t> out, const Execution& execution) const {

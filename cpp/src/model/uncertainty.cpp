@@ -56,7 +56,8 @@ struct Extrapolation {
 void Model::predict_std(InputMatrix x, OutputMatrix out, const Execution& execution) const {
   const Ensemble& data = *data_;
   require(data.link == Link::identity || data.link == Link::log, "a classifier has no standard deviation");
-  require(x.cols == n_inputs() && out.rows == x.rows && out.cols == n_outputs(), "X or the output has the wrong shape");
+  require(x.cols == n_inputs() && out.rows == x.rows && out.cols == n_outputs(),
+          "X or the output has the wrong shape");
   const bool is_kriged = data.is_kriged();
   if (!is_kriged) predict_link(x, out, execution);
   const Runner runner(execution);
@@ -65,7 +66,9 @@ void Model::predict_std(InputMatrix x, OutputMatrix out, const Execution& execut
     const Matrix z = data.scaling.standardised(x.slice(first, size));
     Extrapolation beyond(data, x.slice(first, size), z);
     // The kernels' variances were calibrated on errors that include the global model's own.
-    if (is_kriged) beyond.noise_factors.array() *= kriged_link_block(data, x.slice(first, size), out.slice(first, size)).array();
+    if (is_kriged)
+      beyond.noise_factors.array() *=
+          kriged_link_block(data, x.slice(first, size), out.slice(first, size)).array();
     const Matrix variance = is_kriged ? beyond.variances : link_variance(data, z, runner) + beyond.variances;
     for (Index k = 0; k < out.cols; ++k) {
       for (Index i = 0; i < size; ++i) {
@@ -90,7 +93,8 @@ void RawModel::predict_interval(InputMatrix x, double coverage, OutputMatrix low
   for (Index k = 0; k < low.cols; ++k) {
     const auto quantile = [&](double level) {
       if (data.is_kriged()) return quantile_at(data.kriging->quantiles, level);
-      return data.calibration ? quantile_at(data.calibration->quantiles.col(k), level) : normal_quantile(level);
+      return data.calibration ? quantile_at(data.calibration->quantiles.col(k), level)
+                              : normal_quantile(level);
     };
     const double below = quantile((1 - coverage) / 2);
     const double above = quantile((1 + coverage) / 2);

@@ -16,7 +16,8 @@ struct Policy : SearchPolicy {
   Index least_tuning_rows = 50;
   Index tuning_row_divisor = 8;
 
-  /// Bags are fitted side by side while they have this many rows in all. More keep the threads busy within one.
+  /// Bags are fitted side by side while they have this many rows in all. More keep the threads busy within
+  /// one.
   Index side_by_side_rows = 200000;
 
   // The criterion.
@@ -122,8 +123,8 @@ struct Policy : SearchPolicy {
 
   // Band kriging.
 
-  /// The global model stops at this many terms, unless as many again promise this share of the loss that kriging
-  /// leaves. Growing on would take three times as long.
+  /// The global model stops at this many terms, unless as many again promise this share of the loss that
+  /// kriging leaves. Growing on would take three times as long.
   int early_terms = 8;
   double clear_promise = 0.7;
   /// A query has this many neighbours; or that many, which gains 2%, if the kernel has at least this power.
@@ -138,13 +139,16 @@ struct Policy : SearchPolicy {
   Index tuning_queries = 24;
   Index tuning_neighbors = 47;
   Index tuning_cells = 24;
-  /// With up to this many rows, a quarter that is left out gives no neighbours either, or the widths would learn its noise.
+  /// With up to this many rows, a quarter that is left out gives no neighbours either, or the widths would
+  /// learn its noise.
   Index rows_to_hide_quarters = 4000;
   /// The most that a step changes the logarithm of a scale.
   double scale_rate = 0.12;
   /// A correction is judged on this many rows, or on one in this many.
   Index judged_queries = 4000;
   Index rows_per_judged_query = 32;
+  /// Under squared error, this share of the judged rows may be outliers.
+  double tamed_share = 0.03;
   /// A regression drops a kernel with less than this share of the weight.
   double least_kernel_share = 0.15;
   /// A correction must gain this many standard errors. With twice as many it is kept almost whole.
