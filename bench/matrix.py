@@ -46,7 +46,7 @@ def models() -> dict[str, Any]:
         },
         "planes": rp.ProjectionPursuitRegressor(2, projection_dim=2),
         "local": rp.LocalGreedyRegressor(5),
-        "band neighbours": rp.BandNeighborsRegressor(rp.ProjectionPursuitRegressor(3), epsilon=0.25),
+        "band neighbours": rp.BandNeighborsRegressor(rp.ProjectionPursuitRegressor(3, n_bags=5)),
         "huber": rp.ProjectionPursuitRegressor(5, loss="huber"),
         "*boosting*": boosting(),
     }

@@ -65,7 +65,7 @@ struct WarpInfo {
   std::vector<double> at, values;
 };
 
-/// A model's band neighbours; docs/local.md has the formulas.
+/// A model's band neighbours; docs/kriging.md has the formulas.
 struct NeighborInfo {
   /// One entry per input for each band in turn.
   std::vector<double> directions;

@@ -45,7 +45,7 @@ typedef struct rp_options {
   int max_inputs;
   int projection_dim;
   int n_bags;
-  /* Non-zero adds tuned band neighbours. */
+  /* Non-zero adds band kriging, which is best over five bags. */
   int band_neighbors;
   uint64_t seed;
   /* Zero is OpenMP's default. */
