@@ -32,7 +32,7 @@ def kinds(y):
         "local": (rp.LocalGreedyRegressor(2, center=table(2)[0].iloc[1]), y),
         "neighbors": (rp.BandNeighborsRegressor(regressor(1), w=0.25), y),
         "kriging": (rp.BandNeighborsRegressor(regressor(1, n_bags=5)), y),
-        "kriged-classes": (
+        "kriged_labels": (
             rp.BandNeighborsClassifier(rp.ProjectionPursuitClassifier(1, n_bags=5)),
             np.digitize(y, [3, 4]),
         ),

@@ -157,7 +157,7 @@ def test_new_subjects_lose_nothing(is_told):
     model = BandNeighborsRegressor().fit(*panel(subjects, effects, rng), groups=subjects if is_told else None)
     X, y = panel(np.arange(200, 2200), effects, rng)
     assert rmse(model, X, y) < 1.01 * rmse(model.estimator_, X, y)
-    assert coverage(model, X, y) > 0.85
+    assert coverage(model, X, y) > coverage(model.estimator_, X, y) - 0.03
 
 
 def test_known_subjects_gain_from_their_own_rows(tmp_path):
@@ -220,6 +220,32 @@ def test_categories_and_missing_cells_are_bands_too():
     assert rmse(model, frame[3000:], y[3000:]) < 0.2
 
 
+def test_a_newly_missing_cell_widens_by_what_the_correction_would_do_with_it(fitted):
+    X, y = bumps(1000, 1)
+    X[:, 0] = np.nan
+    assert coverage(fitted, X, y) > 0.8
+
+
+def test_two_validation_rows_do_not_set_the_intervals():
+    (X, y), (X_val, y_val) = bumps(1000), bumps(2, 2)
+    assert coverage(small().fit(X, y, X_val=X_val, y_val=y_val), *bumps(2000, 1)) > 0.85
+
+
+def test_two_groups_can_judge_a_correction():
+    assert rmse(small().fit(*bumps(2000), groups=np.arange(2000) % 2), *bumps(1000, 1)) < 0.3
+
+
+def test_times_keep_a_correction_that_lasts():
+    assert rmse(small().fit(*bumps(2000), time=np.arange(2000)), *bumps(1000, 1)) < 0.15
+
+
+def test_a_few_outliers_do_not_veto_the_correction():
+    (X, y), (X_test, y_test) = bumps(2000), bumps(1000, 1)
+    y[:20] += 8 * np.random.default_rng(0).choice([-1, 1], 20)
+    model = small().fit(X, y)
+    assert rmse(model, X_test, y_test) < 0.8 * rmse(model.estimator_, X_test, y_test)
+
+
 def test_threads_and_row_order_change_nothing(fitted):
     (X, y), order = bumps(2000), np.random.default_rng(0).permutation(2000)
     again = clone(fitted).set_params(n_threads=1).fit(X[order], y[order])
@@ -229,7 +255,8 @@ def test_threads_and_row_order_change_nothing(fitted):
 
 
 def test_a_numeric_epsilon_fixes_the_widths():
-    assert_allclose(small().set_params(epsilon=2.0).fit(*bumps(800)).epsilon_, 2.0)
+    widths = small().set_params(epsilon=2.0).fit(*bumps(800)).epsilon_
+    assert set(widths) - {np.inf} == {2.0}
 
 
 def test_validation_rows_judge_the_correction():

@@ -74,7 +74,7 @@ class BandNeighborsRegressor(BandNeighbors, GreedyRegressor):
     bands_ : ndarray of shape (n_bands, n_inputs)
         The bands' directions. There are none if the correction was dropped.
     epsilon_ : ndarray of shape (n_bands,)
-        Their widths. A soft band has one in each of two kernels, and this is the smaller.
+        Their widths. A soft band has one in each of two kernels, and this is the smaller; infinite if it is unused.
     w_, shrinkage_, gain_, pull_ : float, or None for soft bands
         The correction by hard bands is ``sum(weight * (gain_ * residual + pull_ * (row's fit - query's fit)))`` over
         ``sum(weight) + shrinkage_``. The last three are 1, 1 and 0, unless the model was saved by release 0.1.

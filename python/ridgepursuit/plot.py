@@ -156,6 +156,8 @@ def loadings(model: RidgeModel, direction: int = 0, *, most: int = 15, ax: Axes 
     Their sign is the one that makes the term rise overall.
     """
     fitted = fitted_model(model)
+    if not -len(model.directions_) <= direction < len(model.directions_):
+        raise ValueError(f"The model has {len(model.directions_)} directions, so it has no direction {direction}.")
     scale, values = fitted.terms.scale, fitted.rising_weights()[direction]
     errors = model.directions_se_[direction] * scale / np.linalg.norm(model.directions_[direction] * scale)
     order = np.argsort(-np.abs(values), kind="stable")[:most]

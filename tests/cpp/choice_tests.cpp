@@ -19,11 +19,6 @@ void the_criterion_charges_for_freedom() {
   expect_near(criterion.corrected_loss({1, 100, 20, 2}), 2 / 0.64 - 1, 1e-12, "the loss with a leverage");
   expect(std::isfinite(criterion.corrected_loss({1, 100, 100})), "a saturated model has no loss");
   expect(criterion.merit(1, 5) > criterion.merit(1, 4), "a term is free");
-
-  const Vector losses = Vector::LinSpaced(100, 1, 100);
-  const Vector capped = criterion.capped(losses, Vector::Ones(100));
-  expect(capped == losses.cwiseMin(real(100 - policy.capped_rows)),
-         "other losses than the largest were capped");
 }
 
 void standard_errors_count_units() {

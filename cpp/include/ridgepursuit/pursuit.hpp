@@ -101,7 +101,7 @@ class RIDGEPURSUIT_API Pursuit {
 
   bool finished() const;
   /// Adds, removes or refits a term. Bags may be fitted side by side, and their steps then alternate.
-  /// The last step also fits the band neighbours.
+  /// The last step also fits the band neighbours, after which the bags may start again with more terms.
   Step step();
   /// The best model so far.
   Model best_model() const;

@@ -96,7 +96,7 @@ void check_options(const Options& options, const Data& data) {
     check_band(options.neighbors->epsilon, options.neighbors->w);
     const bool krigs_classes = options.loss == LossKind::log_loss && !options.neighbors->w;
     require(!options.local && (data.y.cols == 1 || krigs_classes),
-            "band neighbours need a global model of one response, or without w one of classes");
+            "band neighbours need a global model of one response");
   }
   const bool is_joint = options.update == Update::joint;
   require(is_joint || data.y.cols == 1, "several responses or classes need update='joint'");

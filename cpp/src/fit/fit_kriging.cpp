@@ -134,7 +134,7 @@ KrigingFit fit_kriging(const Ensemble& model, const std::vector<BagResult>& bags
   }
   kriging.build_indexes(runner);
 
-  const bool is_validated = set.validation().size > 0;
+  const bool is_validated = set.validation().size >= policy.least_tuning_rows;
   JudgedQueries queries = is_validated ? validated(kriging, sum, set, policy, runner)
                                        : cross_fitted(kriging, tuned, left_out, false, set, policy, runner);
   kriging.stacking = fit_stacking(queries, objective, policy);

@@ -84,8 +84,6 @@ Verdict Judge::verdict(std::vector<Sum> sums, const Runner& runner) const {
     verdict.eta -= (1 - verdict.confidence) * change;
   }
   verdict.losses = task_->objective.metric(y_, verdict.eta);
-  // A given model is the safe choice, so steps from it get no benefit of the doubt.
-  if (!task_->has_init()) verdict.losses = task_->criterion().capped(verdict.losses, focus_);
   verdict.loss = dot(focus_, verdict.losses) / focus_.sum();
   return verdict;
 }

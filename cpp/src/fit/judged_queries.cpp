@@ -7,12 +7,15 @@ namespace ridgepursuit {
 JudgedQueries cross_fitted(const Kriging& kriging, const std::vector<TunedKernel>& tuned,
                            const LeftOutRows& left_out, bool are_units_known, const TrainingSet& set,
                            const Policy& policy, const Runner& runner) {
-  const Index most = std::min(std::max(policy.judged_queries, set.rows().size / policy.rows_per_judged_query),
-                              count(left_out.queries()));
+  std::vector<Index> judges;
+  std::copy_if(left_out.queries().begin(), left_out.queries().end(), std::back_inserter(judges),
+               [&](Index i) { return left_out.can_judge(i); });
+  judges.resize(std::min(std::max(policy.judged_queries, set.rows().size / policy.rows_per_judged_query),
+                         count(judges)));
   std::vector<Index> rows;
   std::vector<Index> starts{0};
   for (Index quarter = 0; quarter < LeftOutRows::kQuarters; ++quarter) {
-    std::copy_if(left_out.queries().begin(), left_out.queries().begin() + most, std::back_inserter(rows),
+    std::copy_if(judges.begin(), judges.end(), std::back_inserter(rows),
                  [&](Index i) { return left_out.quarter_of(i) == quarter; });
     starts.push_back(count(rows));
   }

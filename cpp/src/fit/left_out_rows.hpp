@@ -1,5 +1,7 @@
 #pragma once
 
+#include <array>
+
 #include "fit/bag.hpp"
 #include "model/kriging.hpp"
 
@@ -26,7 +28,13 @@ class LeftOutRows {
   const KrigedRows& rows() const { return *rows_; }
   /// The rows that can be queries, in random order.
   const std::vector<Index>& queries() const { return queries_; }
-  Index quarter_of(Index row) const { return unit_of(row) % kQuarters; }
+  /// With times, only the latest fold can: the bags of the others have seen their future.
+  bool can_judge(Index row) const { return ages_.empty() || ages_[row] == 0; }
+  Index quarter_of(Index row) const {
+    // Two units fall into different halves.
+    constexpr std::array<Index, kQuarters> kDealt{0, 2, 1, 3};
+    return kDealt[unit_of(row) % kQuarters];
+  }
   /// Whether some are left when any quarter is hidden.
   bool has_enough_queries() const;
   /// The link values of each row's bag, and their error on the kriged scale.

@@ -3,6 +3,7 @@
 #include "fit/assemble.hpp"
 #include "fit/bags.hpp"
 #include "fit/check_options.hpp"
+#include "fit/early_stop.hpp"
 #include "fit/fit_kriging.hpp"
 #include "fit/hard_bands.hpp"
 
@@ -13,33 +14,6 @@ Options checked(Options options, const Data& data) {
   check_data(data, options);
   check_options(options, data);
   return options;
-}
-
-/// The options of the first try, which under kriging has few terms.
-Options first_try(Options options, const Policy& policy) {
-  const bool may_stop_early = options.neighbors && options.neighbors->may_stop_early &&
-                              !options.neighbors->w && !options.n_terms && options.target_loss == 0 &&
-                              options.update == Update::joint;
-  if (may_stop_early) options.max_terms = std::min(options.max_terms, policy.early_terms);
-  return options;
-}
-
-/// What about as many terms again would multiply the score by, if their gains fell off as the last ones' did.
-double promise_of_more_terms(const std::vector<BagResult>& bags, int terms) {
-  const auto score_with = [&](int size) {
-    double total = 0;
-    for (const BagResult& bag : bags) {
-      double best = bag.summary.constant_loss;
-      for (const Step& step : bag.summary.history)
-        best = step.n_terms <= size ? std::fmin(best, step.score) : best;
-      total += best;
-    }
-    return total;
-  };
-  const int third = (terms + 1) / 3;
-  const double gain = score_with(terms - third) - score_with(terms);
-  const double decay = std::fmin(gain / (score_with(terms - 2 * third) - score_with(terms - third)), 1);
-  return 1 - gain * decay * (1 + decay + square(decay)) / score_with(terms);
 }
 
 /// Sets the total's scores to the means over the bags, in units of `loss_unit`.
@@ -82,11 +56,7 @@ struct Pursuit::State {
     } else {
       KrigingFit fit = fit_kriging(data, results, set, options, policy, runner);
       if (tried.max_terms < options.max_terms &&
-          std::any_of(
-              results.begin(), results.end(),
-              [](const BagResult& bag) { return bag.summary.stop_reason == StopReason::max_terms; }) &&
-          promise_of_more_terms(results, tried.max_terms) <
-              policy.clear_promise * std::fmin(fit.gain.loss_ratio, 1)) {
+          should_try_more_terms(results, tried.max_terms, fit.gain.loss_ratio, policy)) {
         tried.max_terms = std::min(2 * tried.max_terms, options.max_terms);
         bags = Bags(set, tried, policy, runner);
         return;

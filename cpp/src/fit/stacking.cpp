@@ -87,11 +87,7 @@ Vector fit_stacking(const JudgedQueries& queries, const Objective& objective, co
   correction.topRows(queries.first_half) =
       product(features, of_second).reshaped(n, eta.cols()).topRows(queries.first_half);
 
-  const auto losses = [&](const Matrix& at) {
-    const Vector all = objective.metric(queries.y, objective.bounded(at));
-    // A few large log losses are the very sign of too much confidence.
-    return objective.kind() == LossKind::log_loss ? all : Criterion(policy).capped(all, row_weights);
-  };
+  const auto losses = [&](const Matrix& at) { return objective.metric(queries.y, objective.bounded(at)); };
   const Estimate ratio = estimate_ratio(losses(eta + correction), losses(eta), row_weights, queries.units);
   const Estimate gain{1 - ratio.mean, ratio.error};
   if (!gain.exceeds(policy.correction_errors)) return Vector::Zero(features.cols());

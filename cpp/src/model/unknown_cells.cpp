@@ -102,12 +102,13 @@ Alternatives alternatives_of(const Ensemble& data, InputMatrix x, InputMatrix in
 void widen_for_unknown_cells(const Model& model, InputMatrix x, InputMatrix inputs, OutputMatrix deviations,
                              const Execution& execution) {
   const Ensemble& data = model.data();
-  std::optional<Model> global;
+  std::optional<Model> varied;
   for (Index i = 0; data.imputer && i < x.rows; ++i) {
     const Alternatives alternatives = alternatives_of(data, x, inputs, i);
     if (alternatives.empty()) continue;
-    if (!global) global = data.neighbors || data.kriging ? model.without_neighbors() : model;
-    alternatives.widen(*global, deviations.row(i), execution);
+    // Hard bands would take a pass over the rows for each alternative.
+    if (!varied) varied = data.neighbors ? model.without_neighbors() : model;
+    alternatives.widen(*varied, deviations.row(i), execution);
   }
 }
 

@@ -32,13 +32,6 @@ double Criterion::corrected_loss(const Evidence& evidence) const {
   return evidence.train_loss * (1 + evidence.leverage * (1 / square(unused) - 1));
 }
 
-Vector Criterion::capped(const Vector& losses, const VectorRef& weights) const {
-  const Index lowered = std::min(policy_->capped_rows, losses.size() / policy_->least_units);
-  if (lowered == 0) return losses;
-  const double most = order_statistic(weights.cwiseProduct(losses), losses.size() - 1 - lowered);
-  return (weights.array() * losses.array() > most).select(most / weights.array(), losses);
-}
-
 double Criterion::merit(double score, Index terms) const {
   return score * std::exp(real(terms) * policy_->term_cost);
 }

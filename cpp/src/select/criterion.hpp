@@ -38,9 +38,6 @@ class Criterion {
   /// The training loss, inflated by generalised cross-validation to estimate the loss on new rows.
   double corrected_loss(const Evidence& evidence) const;
 
-  /// Held-out rows' losses, with the few that add most to their weighted sum lowered to the next one's share.
-  Vector capped(const Vector& losses, const VectorRef& weights) const;
-
   /// A model's *score* is its held-out loss, or without held-out rows its corrected one. Its merit is that
   /// with a price on each term.
   double merit(double score, Index terms) const;

@@ -26,9 +26,6 @@ struct Policy : SearchPolicy {
   double search_charge = 2;
   /// Each term must cut the score by this share.
   double term_cost = 0.001;
-  /// This many of the largest held-out losses count as the next largest. Heavy tails would otherwise make
-  /// every comparison unclear. It gains 1% on small real tables.
-  Index capped_rows = 3;
   /// A pursuit must beat the line by this many standard errors.
   double clear_errors = 1;
   /// More terms must beat fewer by this many.
