@@ -6,11 +6,15 @@
 namespace ridgepursuit {
 namespace {
 
-/// Gauss-Hermite quadrature for a standard normal, as (node, weight). The node at zero changes nothing.
-constexpr std::array<std::array<double, 2>, 4> kNormalNodes{{{-2.8569700138728056, 0.011257411327720689},
-                                                             {-1.3556261799742659, 0.22207592200561265},
-                                                             {1.3556261799742659, 0.22207592200561265},
-                                                             {2.8569700138728056, 0.011257411327720689}}};
+/// Quadrature for a standard normal, as (node, weight). Evenly spaced nodes also serve a model that wiggles.
+constexpr std::array<std::array<double, 2>, 8> kNormalNodes{{{-2.8, 0.007},
+                                                             {-2.0, 0.0433},
+                                                             {-1.2, 0.1553},
+                                                             {-0.4, 0.2944},
+                                                             {0.4, 0.2944},
+                                                             {1.2, 0.1553},
+                                                             {2.0, 0.0433},
+                                                             {2.8, 0.007}}};
 
 /// An encoded row, and then others that it might have been. The weights of each unknown's rows add up to 1.
 class Alternatives {
