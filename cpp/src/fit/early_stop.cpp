@@ -35,7 +35,8 @@ bool should_try_more_terms(const std::vector<BagResult>& bags, int terms, double
                            const Policy& policy) {
   const auto is_full = [](const BagResult& bag) { return bag.summary.stop_reason == StopReason::max_terms; };
   return std::any_of(bags.begin(), bags.end(), is_full) &&
-         promise_of_more_terms(bags, terms) < policy.clear_promise * std::fmin(loss_ratio, 1);
+         std::max(promise_of_more_terms(bags, terms), policy.least_promise) <
+             policy.clear_promise * std::fmin(loss_ratio, 1);
 }
 
 }  // namespace ridgepursuit

@@ -10,8 +10,10 @@ JudgedQueries cross_fitted(const Kriging& kriging, const std::vector<TunedKernel
   std::vector<Index> judges;
   std::copy_if(left_out.queries().begin(), left_out.queries().end(), std::back_inserter(judges),
                [&](Index i) { return left_out.can_judge(i); });
-  judges.resize(std::min(std::max(policy.judged_queries, set.rows().size / policy.rows_per_judged_query),
-                         count(judges)));
+  // Known and new units are both judged, in the time of one.
+  const Index most = std::max(policy.judged_queries, set.rows().size / policy.rows_per_judged_query) /
+                     (left_out.may_know_units() ? 2 : 1);
+  judges.resize(std::min(most, count(judges)));
   std::vector<Index> rows;
   std::vector<Index> starts{0};
   for (Index quarter = 0; quarter < LeftOutRows::kQuarters; ++quarter) {

@@ -124,6 +124,8 @@ struct Policy : SearchPolicy {
   /// kriging leaves. Growing on would take three times as long.
   int early_terms = 8;
   double clear_promise = 0.7;
+  /// They are never believed to promise a smaller share of their own loss.
+  double least_promise = 0.1;
   /// A query has this many neighbours; or that many, which gains 2%, if the kernel has at least this power.
   Index neighbors = 63;
   Index smooth_neighbors = 127;
