@@ -235,6 +235,15 @@ def test_two_groups_can_judge_a_correction():
     assert rmse(small().fit(*bumps(2000), groups=np.arange(2000) % 2), *bumps(1000, 1)) < 0.3
 
 
+@pytest.mark.parametrize("shares", [[0.5, 0.5], [0.9, 0.1], [0.3, 0.7], [0.15, 0.15, 0.7], [0.85, 0.1, 0.05]])
+@pytest.mark.parametrize("label", ["groups", "time"])
+def test_a_few_uneven_units_give_a_sound_model(shares, label):
+    units = np.repeat(np.arange(len(shares)), (400 * np.array(shares)).astype(int))
+    (X, y), (X_test, y_test) = bumps(len(units)), bumps(500, 1)
+    model = small().fit(X, y, **{label: units})
+    assert rmse(model, X_test, y_test) < 1.01 * rmse(model.estimator_, X_test, y_test)
+
+
 def test_times_keep_a_correction_that_lasts():
     assert rmse(small().fit(*bumps(2000), time=np.arange(2000)), *bumps(1000, 1)) < 0.15
 

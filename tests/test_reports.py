@@ -124,3 +124,9 @@ def test_the_examples(tmp_path, monkeypatch):
     assert_allclose(run_example("surrogate", tmp_path, monkeypatch)["exponents"], [1, 3, -1, -1, -3], atol=0.05)
     assert len(run_example("explain_row", tmp_path, monkeypatch)["explanation"].neighbors) == 10
     assert {path.name for path in tmp_path.iterdir()} == {"wage-curves.png", "explanation.png"}
+
+
+def test_loadings_of_a_constant_are_refused_by_name():
+    model = ProjectionPursuitRegressor().fit(np.arange(40.0)[:, None], np.ones(40))
+    with pytest.raises(ValueError, match="no direction 0"):
+        plot.loadings(model)

@@ -75,9 +75,8 @@ class Explanation:
 
 def _add_neighbors(result: Explanation, fitted: FittedModel, raw: Floats) -> None:
     model = fitted.model
-    result.correction = fitted.per_output(model.predict_link(raw, 1) - model.without_neighbors().predict_link(raw, 1))[
-        0
-    ]
+    change = model.predict_link(raw, 1) - model.without_neighbors().predict_link(raw, 1)
+    result.correction = fitted.per_output(change)[0]
     heaviest = model.heaviest_rows(model.encode(raw, 1), _EXPLAINED_ROWS)
     # The core counts only the rows of positive weight.
     rows, absent = np.array([neighbor.row for neighbor in heaviest], dtype=np.intp), np.asarray(fitted.record.absent)

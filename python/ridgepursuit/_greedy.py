@@ -69,7 +69,7 @@ class GreedyModel(RidgeModel):
         ----------
         X : array, list of rows, or pandas, polars or Arrow frame, of shape (n_rows, n_features)
             Columns may hold numbers, bools, times, text or categories, and cells may be missing.
-        y : array-like of shape (n_rows,), or (n_rows, n_outputs) for the joint update
+        y : array-like of shape (n_rows,), or (n_rows, n_outputs) for a global regressor with the joint update
         sample_weight : array-like of shape (n_rows,), optional
             Relative weights. Rows of weight zero count as absent.
         X_val, y_val : optional

@@ -56,7 +56,8 @@ class BandNeighborsRegressor(BandNeighbors, GreedyRegressor):
     Parameters
     ----------
     estimator : global regressor, optional
-        A clone of it is fitted; ``ProjectionPursuitRegressor(n_bags=5)`` by default. It sets the loss.
+        A clone of it is fitted; it sets the loss. The default is ``ProjectionPursuitRegressor(n_bags=5)``, stopped
+        at eight terms a bag where kriging does the rest.
     epsilon : float or "cv"
         The bands' width, in standard deviations. "cv" tunes it on rows left out: one for each soft band, or one for
         all hard bands.

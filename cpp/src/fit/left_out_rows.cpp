@@ -32,8 +32,9 @@ LeftOutRows::LeftOutRows(const Kriging& kriging, const std::vector<BagResult>& b
 }
 
 bool LeftOutRows::has_enough_queries() const {
-  return std::any_of(queries_.begin(), queries_.end(),
-                     [&](Index i) { return quarter_of(i) != quarter_of(queries_[0]); });
+  const auto judge = std::find_if(queries_.begin(), queries_.end(), [&](Index i) { return can_judge(i); });
+  return judge != queries_.end() && std::any_of(queries_.begin(), queries_.end(),
+                                                [&](Index i) { return quarter_of(i) != quarter_of(*judge); });
 }
 
 double LeftOutRows::global_error(Index row) const {

@@ -35,7 +35,7 @@ class LeftOutRows {
     constexpr std::array<Index, kQuarters> kDealt{0, 2, 1, 3};
     return kDealt[unit_of(row) % kQuarters];
   }
-  /// Whether some are left when any quarter is hidden.
+  /// Whether one can judge, and some are left when any quarter is hidden.
   bool has_enough_queries() const;
   /// The link values of each row's bag, and their error on the kriged scale.
   const Matrix& link_values() const { return eta_; }
