@@ -7,7 +7,7 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.model_selection import LeaveOneOut, cross_val_predict
 
 from common import ESTIMATORS, VARIANTS, base, base_for, each, values
-from ridgepursuit import BandNeighborsRegressor, ProjectionPursuitRegressor, SigmoidPursuitRegressor, load
+from ridgepursuit import ProjectionPursuitRegressor, SigmoidPursuitRegressor, load
 
 
 @pytest.mark.parametrize("phase", [0, np.pi / 4, np.pi / 2])
