@@ -137,7 +137,7 @@ def test_row_order_changes_nothing(model, name):
 
 
 DAYS = np.arange(300) // 5
-DATES = np.datetime64("2020-01-01") + DAYS
+DATES = np.datetime64("2020-01-01") + DAYS.astype("timedelta64[D]")
 
 
 @pytest.mark.parametrize(
@@ -171,7 +171,7 @@ def test_labels_may_be_of_any_type(name, labels):
         ("groups", [None, *DAYS[1:]]),
         ("groups", [np.nan, *DAYS[1:].astype(str)]),
         ("time", np.ones(300)),
-        ("time", np.r_[np.datetime64("NaT"), DATES[1:]]),
+        ("time", np.r_[np.datetime64("NaT", "D"), DATES[1:]]),
         ("time", ["soon", "later"] * 150),
         ("sample_weight_val", np.ones(300)),
     ],

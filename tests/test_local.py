@@ -111,10 +111,13 @@ def test_a_side_that_a_sigmoid_barely_touches_gets_no_huge_amplitude(seed):
 
 
 def test_init_keeps_only_steps_that_help():
-    X, y, X_test, y_test = base(4000)
     start = ProjectionPursuitRegressor(2)
-    tuned = LocalGreedyRegressor(center=CENTER, init=start, epsilon="cv", w="cv")
-    assert_allclose(tuned.fit(X, y).predict(X_test), start.fit(X, y).predict(X_test))
+    tuned, kept = LocalGreedyRegressor(center=CENTER, init=start, epsilon="cv", w="cv"), []
+    for seed in range(6):
+        X, y, X_test, y_test = base(4000, seed=seed)
+        kept.append(not np.allclose(tuned.fit(X, y).predict(X_test), start.fit(X, y).predict(X_test)))
+    # About one sample in thirty passes the margin by chance.
+    assert sum(kept) <= 1
     assert start.set_params(n_terms=1).fit(X, y).score(X_test, y_test) < 0.7
     assert tuned.fit(X, y).score(X_test, y_test) > 0.9
     assert tuned.w_ in (1, 0.25, 0.05)

@@ -67,8 +67,8 @@ Matrix Estimates::correction(const Vector& weights) const {
 
 Matrix Estimates::correction_slopes(const Vector& weights, Index query, const Matrix& of_eta,
                                     const Matrix& of_fits, const std::vector<Matrix>& of_means) const {
-  // The features are smooth, and linear for regression, so a central difference is exact to many digits.
-  const double step = 1e-6 / std::max(of_eta.cwiseAbs().maxCoeff(), 1.0);
+  // A regression's features are linear, so any central difference is exact. Those of classes are smooth.
+  const double step = is_of_classes(link) ? 1e-6 / std::max(of_eta.cwiseAbs().maxCoeff(), 1.0) : 1;
   const auto moved = [&](double by) {
     Estimates near(link, (by * of_eta).rowwise() + eta.row(query), count(means));
     near.fits = (by * of_fits).rowwise() + fits.row(query);
